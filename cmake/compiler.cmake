@@ -1,0 +1,35 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${SMEMSIM_WERROR}>:-Werror>)
+if(SMEMSIM_SANITIZE)
+  add_compile_options(-fsanitize=${SMEMSIM_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${SMEMSIM_SANITIZE})
+endif()
+
+# smemsim_library(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...]) makes the target smemsim_NAME.
+# There is one a folder, so that the links show which way dependencies run.
+function(smemsim_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  add_library(smemsim_${name} STATIC ${ARG_SOURCES})
+  target_include_directories(smemsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_link_libraries(smemsim_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  # Most code is not on the per-access path; folders that are ask for more.
+  target_compile_options(smemsim_${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+endfunction()
+
+# smemsim_embed(TARGET FILE NAME) lets TARGET's sources write `#include "NAME.inc"` for the text of FILE
+# as a string literal.
+function(smemsim_embed target file name)
+  file(READ ${file} text)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+  file(CONFIGURE OUTPUT ${folder}/${name}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  target_include_directories(${target} PRIVATE ${folder})
+endfunction()

@@ -1,0 +1,1 @@
+smemsim_library(logic SOURCES operation.cpp)

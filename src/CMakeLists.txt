@@ -1,0 +1,5 @@
+# In dependency order: a folder links only to folders above it.
+add_subdirectory(support)
+
+add_subdirectory(trace)
+

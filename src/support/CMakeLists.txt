@@ -1,0 +1,1 @@
+smemsim_library(support SOURCES error.cpp text.cpp PUBLIC fmt::fmt)

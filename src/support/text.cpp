@@ -1,0 +1,89 @@
+#include "src/support/text.h"
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+namespace smemsim {
+namespace {
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 0; i < to.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter == to[i] ? 0 : 1);
+      diagonal = row[i + 1];
+      row[i + 1] = std::min({replaced, row[i] + 1, diagonal + 1});
+    }
+  }
+  return row.back();
+}
+
+constexpr std::size_t kLongestQuote = 80;
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kBlank = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(kBlank);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kBlank) - first + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  for (;;) {
+    const std::size_t end = text.find(separator);
+    pieces.emplace_back(trim(text.substr(0, end)));
+    if (end == std::string_view::npos) return pieces;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::string grouped(std::uint64_t number) {
+  std::string digits = std::to_string(number);
+  for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, 1, ',');
+  return digits;
+}
+
+std::string counted(std::uint64_t number, std::string_view singular, std::string_view plural) {
+  std::string text = grouped(number) + ' ';
+  if (number == 1) return text.append(singular);
+  return plural.empty() ? text.append(singular).append("s") : text.append(plural);
+}
+
+std::string printable(std::string_view text) {
+  std::string safe(text);
+  for (char& letter : safe) {
+    if (std::iscntrl(static_cast<unsigned char>(letter)) != 0) letter = letter == '\t' ? ' ' : '?';
+  }
+  return safe;
+}
+
+std::string in_quotes(std::string_view text) {
+  return '\'' + printable(text.substr(0, kLongestQuote)) + (text.size() > kLongestQuote ? "...'" : "'");
+}
+
+std::string suggestion(std::string_view typed, std::span<const std::string> known) {
+  const std::string wanted = lower_case(typed.substr(0, kLongestQuote));
+  const std::string* nearest = nullptr;
+  std::size_t least = 2 + wanted.size() / 3;
+  for (const std::string& name : known) {
+    const std::size_t distance = edit_distance(wanted, lower_case(name));
+    if (distance < least) {
+      least = distance;
+      nearest = &name;
+    }
+  }
+  return nearest == nullptr ? "" : "; did you mean " + in_quotes(*nearest) + "?";
+}
+
+}  // namespace smemsim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace smemsim {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+
+/// The trimmed pieces between separators, empty ones included.
+std::vector<std::string> split(std::string_view text, char separator);
+
+/// `1,234,567`.
+std::string grouped(std::uint64_t number);
+
+/// `1 lane`, `1,024 lanes`.
+std::string counted(std::uint64_t number, std::string_view singular, std::string_view plural = {});
+
+/// The user's text with control characters replaced, so that it cannot steer a terminal or break a line.
+std::string printable(std::string_view text);
+
+/// The user's text in single quotes for a message: printable, and shortened if long.
+std::string in_quotes(std::string_view text);
+
+/// `; did you mean 'NAME'?` for the known name nearest to `typed`, or nothing if none is near.
+std::string suggestion(std::string_view typed, std::span<const std::string> known);
+
+}  // namespace smemsim

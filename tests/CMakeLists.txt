@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Tests are many and short, so they compile without optimisation.
+set(SMEMSIM_TEST_OPTIONS -O0)
+
+add_library(smemsim_testing STATIC common/main.cpp common/files.cpp)
+target_link_libraries(smemsim_testing PUBLIC smemsim_support GTest::gmock)
+target_compile_definitions(smemsim_testing PRIVATE
+  SMEMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SMEMSIM_PROGRAM="${PROJECT_BINARY_DIR}/smemsim")
+target_compile_options(smemsim_testing PRIVATE ${SMEMSIM_TEST_OPTIONS})
+
+# smemsim_test(NAME SOURCES ... LINK ...) makes the executable NAME_test, one a folder.
+function(smemsim_test name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
+  add_executable(${name}_test ${ARG_SOURCES})
+  # Ours comes first, since the SystemC library exports a main of its own.
+  target_link_libraries(${name}_test PRIVATE smemsim_testing ${ARG_LINK})
+  target_compile_options(${name}_test PRIVATE ${SMEMSIM_TEST_OPTIONS})
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+endfunction()
+
+# Every folder with a CMakeLists.txt is a suite.
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,1 @@
+smemsim_test(support SOURCES text_test.cpp)

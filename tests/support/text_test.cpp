@@ -1,0 +1,25 @@
+#include "src/support/text.h"
+
+#include <gmock/gmock.h>
+
+namespace smemsim {
+namespace {
+
+TEST(Text, SplitKeepsEmptyPieces) { EXPECT_THAT(split(" a, ,b", ','), testing::ElementsAre("a", "", "b")); }
+
+TEST(Text, CountsAreGroupedAndAgree) {
+  EXPECT_EQ(counted(1, "lane"), "1 lane");
+  EXPECT_EQ(counted(999, "lane"), "999 lanes");
+  EXPECT_EQ(counted(1234567, "access", "accesses"), "1,234,567 accesses");
+}
+
+TEST(Text, QuotedTextCannotSteerATerminal) { EXPECT_EQ(in_quotes("a\x1b[2J\n"), "'a?[2J?'"); }
+
+TEST(Text, SuggestsOnlyANearName) {
+  const std::vector<std::string> known{"hopper", "pascal"};
+  EXPECT_EQ(suggestion("Hoper", known), "; did you mean 'hopper'?");
+  EXPECT_EQ(suggestion("radeon", known), "");
+}
+
+}  // namespace
+}  // namespace smemsim
