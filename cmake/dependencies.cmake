@@ -1,6 +1,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(fmt REQUIRED)
+find_package(LibArchive REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pegtl REQUIRED)
 find_package(tomlplusplus REQUIRED)

@@ -1,1 +1,4 @@
-smemsim_library(trace SOURCES operation_names.cpp PUBLIC smemsim_logic smemsim_support)
+smemsim_library(trace
+  SOURCES operation_names.cpp packed_stream.cpp text_source.cpp
+  PUBLIC smemsim_logic smemsim_support
+  PRIVATE LibArchive::LibArchive)

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "models/logic/block.h"
+
+namespace smemsim {
+
+/// One warp's instructions in little memory: about 20 bytes for an access whose active lanes are evenly
+/// spaced and 150 for any other, explicit data aside. Addresses of inactive lanes are not kept.
+class PackedStream {
+ public:
+  /// Reads a stream from its start, and sees what is appended later. The stream must stay where it is.
+  class Cursor {
+   public:
+    explicit Cursor(const PackedStream& stream) : stream_(&stream) {}
+    /// Fills `instruction` with the next one, or returns false at the end.
+    bool next(Instruction& instruction);
+
+   private:
+    const PackedStream* stream_;
+    std::uint32_t chunk_ = 0;
+    std::uint32_t offset_ = 0;
+  };
+
+  void append(const Instruction& instruction);
+  /// Appends an instruction without data in which lane i has the address `base + i * stride`, modulo 2^32.
+  void append(const InstructionHeader& header, Address base, Address stride);
+
+  bool empty() const { return chunks_.empty(); }
+  /// Bytes of heap memory held.
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  /// Whole records. Chunks are never moved or regrown, so a long stream needs no room for a second copy.
+  struct Chunk {
+    std::unique_ptr<std::byte[]> data;
+    std::uint32_t capacity = 0;
+    std::uint32_t used = 0;
+  };
+  struct Spacing {
+    Address base = 0;
+    Address stride = 0;
+  };
+
+  std::byte* append_record(const InstructionHeader& header, Spacing spacing, bool listed,
+                           unsigned tail_bytes);
+  void add_chunk(unsigned record_bytes);
+
+  std::vector<Chunk> chunks_;
+  std::size_t bytes_ = 0;
+};
+
+/// A block that plays one stream for each of its warps.
+class PackedBlock : public Block {
+ public:
+  /// Takes the streams over.
+  PackedBlock(const BlockInfo& info, std::vector<PackedStream>&& warps);
+  /// Borrows the streams, which must outlive the block.
+  PackedBlock(const BlockInfo& info, std::span<const PackedStream> warps);
+
+  BlockInfo info() const override { return info_; }
+  bool next(unsigned warp, Instruction& instruction) override { return cursors_[warp].next(instruction); }
+
+ private:
+  BlockInfo info_;
+  std::vector<PackedStream> owned_;
+  std::vector<PackedStream::Cursor> cursors_;
+};
+
+}  // namespace smemsim
