@@ -2,4 +2,5 @@
 add_subdirectory(support)
 
 add_subdirectory(trace)
+add_subdirectory(input)
 

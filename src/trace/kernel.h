@@ -41,6 +41,7 @@ struct KernelInfo {
   std::string name;  ///< empty if the input gives none
   std::string file;  ///< the file that `Instruction::line` counts in
   std::vector<SharedArray> arrays{};
+  std::optional<std::uint64_t> launch{};  ///< the number that a recording gives this launch
 };
 
 /// One launch, as every front end yields it. Its blocks can be read once. Bad input throws InputError.

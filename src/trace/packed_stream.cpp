@@ -51,42 +51,14 @@ void spread(PerLane<Address>& addresses, Address base, Address stride) {
   }
 }
 
-/// The step from lane to lane that the first two active lanes suggest.
-Address first_stride(const Instruction& instruction) {
-  const LaneMask later = instruction.active & (instruction.active - 1);
-  if (later == 0) return 0;
-  const unsigned first = lowest_lane(instruction.active);
-  const unsigned second = lowest_lane(later);
-  const auto step = static_cast<std::int32_t>(instruction.address[second] - instruction.address[first]);
-  return step / static_cast<std::int32_t>(second - first);
-}
-
-bool is_evenly_spaced(const Instruction& instruction, Address base, Address stride) {
-  static constexpr PerLane<LaneMask> kLaneBits = [] {
-    PerLane<LaneMask> bits{};
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) bits[lane] = lane_bit(lane);
-    return bits;
-  }();
-  LaneMask astray = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane, base += stride) {
-    astray |= kLaneBits[lane] & -LaneMask{instruction.address[lane] != base};
-  }
-  return (astray & instruction.active) == 0;
-}
-
 }  // namespace
 
 void PackedStream::append(const Instruction& instruction) {
-  Spacing spacing;
-  if (instruction.active != 0) {
-    const unsigned first = lowest_lane(instruction.active);
-    spacing.stride = first_stride(instruction);
-    spacing.base = instruction.address[first] - first * spacing.stride;
-  }
-  const bool listed = !is_evenly_spaced(instruction, spacing.base, spacing.stride);
+  const std::optional<Spacing> spacing = even_spacing(instruction.address, instruction.active);
+  const bool listed = !spacing;
   const unsigned data = data_bytes(instruction);
   const unsigned compare = compare_bytes(instruction);
-  std::byte* tail = append_record(instruction, listed ? Spacing{} : spacing, listed,
+  std::byte* tail = append_record(instruction, spacing.value_or(Spacing{}), listed,
                                   (listed ? kRowBytes : 0) + data + compare);
   if (listed) {
     std::memcpy(tail, instruction.address.data(), kRowBytes);
@@ -96,10 +68,6 @@ void PackedStream::append(const Instruction& instruction) {
     std::memcpy(tail, instruction.data.data(), data);
     std::memcpy(tail + data, instruction.compare.data(), compare);
   }
-}
-
-void PackedStream::append(const InstructionHeader& header, Address base, Address stride) {
-  append_record(header, {base, stride}, false, 0);
 }
 
 /// Returns the room for the record's tail.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/logic/block.h"
+#include "src/trace/spacing.h"
 
 namespace smemsim {
 
@@ -28,8 +29,8 @@ class PackedStream {
   };
 
   void append(const Instruction& instruction);
-  /// Appends an instruction without data in which lane i has the address `base + i * stride`, modulo 2^32.
-  void append(const InstructionHeader& header, Address base, Address stride);
+  /// Appends an instruction without data whose spacing is known.
+  void append(const InstructionHeader& header, Spacing spacing) { append_record(header, spacing, false, 0); }
 
   bool empty() const { return chunks_.empty(); }
   /// Bytes of heap memory held.
@@ -41,10 +42,6 @@ class PackedStream {
     std::unique_ptr<std::byte[]> data;
     std::uint32_t capacity = 0;
     std::uint32_t used = 0;
-  };
-  struct Spacing {
-    Address base = 0;
-    Address stride = 0;
   };
 
   std::byte* append_record(const InstructionHeader& header, Spacing spacing, bool listed,

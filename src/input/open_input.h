@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "src/trace/definitions.h"
+#include "src/trace/index_set.h"
+#include "src/trace/kernel.h"
+#include "src/trace/nvbit/zero_lanes.h"
+#include "src/trace/text_source.h"
+
+namespace smemsim {
+
+/// How to read an input. An option that is set but means nothing for that input is refused.
+struct InputOptions {
+  Definitions definitions{};
+  /// A kernel's name, plain or mangled, or launch numbers such as `1,4-6`. Empty for all.
+  std::string kernel{};
+  /// Linear indices of the blocks to run in each kernel.
+  std::optional<IndexSet> blocks{};
+
+  // For NVBit mem_trace logs.
+  std::optional<nvbit::ZeroPolicy> zero_lanes{};
+  std::optional<std::uint64_t> shared_base{};
+};
+
+/// Opens a file of any format, or standard input for `-`. Bad input throws InputError, here or while it is
+/// read.
+std::unique_ptr<Input> open_input(const std::string& path, const InputOptions& options = {});
+std::unique_ptr<Input> open_input(TextSource source, const InputOptions& options = {});
+
+}  // namespace smemsim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string_view>
+
+#include "src/trace/sass/launch.h"
+#include "src/trace/text_source.h"
+
+namespace smemsim::accelsim {
+
+/// The `-key = value` lines at the top of a trace.
+struct Header {
+  sass::Launch launch;
+  std::uint64_t shared_base = 0;
+  unsigned version = 0;  ///< of the tracer, rounded down; 0 for the oldest files
+  bool has_source_lines = false;
+};
+
+/// Reads the header and the comments after it. `first_line` becomes the body's first line, or empty.
+Header read_header(TextSource& source, std::string_view& first_line);
+
+/// The trimmed halves of `key = value`. Without `=`, all is key.
+struct Setting {
+  explicit Setting(std::string_view line);
+  std::string_view key;
+  std::string_view value;
+};
+
+inline constexpr std::string_view kBeginBlock = "#BEGIN_TB";
+inline constexpr std::string_view kEndBlock = "#END_TB";
+
+/// Moves to the next line that is neither blank nor a comment; block markers are no comments.
+/// False at the end of the file.
+bool next_content_line(TextSource& source, std::string_view& line);
+
+/// The first line of a text that is neither blank nor a comment, trimmed.
+std::string_view first_content_line(std::string_view text);
+
+}  // namespace smemsim::accelsim

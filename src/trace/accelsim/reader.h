@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "src/trace/index_set.h"
+#include "src/trace/kernel.h"
+#include "src/trace/text_source.h"
+
+/// Reads the recordings of Accel-Sim's NVBit tracer. Both readers leave out blocks that are not `wanted`.
+namespace smemsim::accelsim {
+
+/// Whether a text that starts like this is a trace of one kernel, grouped or raw.
+bool is_trace(std::string_view start);
+std::unique_ptr<Input> open_trace(TextSource source, const IndexSet& wanted = {});
+
+/// Whether a text that starts like this is a `kernelslist` or a `kernelslist.g`.
+bool is_kernel_list(std::string_view start);
+std::unique_ptr<Input> open_kernel_list(TextSource source, const IndexSet& wanted = {});
+
+}  // namespace smemsim::accelsim

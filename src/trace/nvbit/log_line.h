@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "src/trace/sass/launch.h"
+#include "src/trace/sass/shared_window.h"
+#include "src/trace/sass/site_table.h"
+
+/// Lines are labelled fields between ` - `. Users add fields of their own, so each is found by its label.
+namespace smemsim::nvbit {
+
+enum class LineKind { kOther, kLaunch, kAccess };
+
+/// The tool's lines are mixed with the application's output. `line` loses what stands before the tool's part.
+LineKind classify(std::string_view& line);
+
+struct LaunchLine {
+  std::uint64_t context = 0;
+  sass::Launch launch;
+};
+
+struct AccessLine {
+  std::uint64_t context = 0;
+  std::optional<std::uint64_t> launch;  ///< absent in releases of 2020
+  sass::Dim3 block;
+  std::uint64_t warp_slot = 0;  ///< in the SM, not in the block
+  std::uint64_t pc = sass::SiteTable::kNoPc;
+  std::string_view mnemonic;
+  std::string_view address_text;
+};
+
+// These read the source's latest line, and throw InputError for a bad one.
+
+LaunchLine read_launch(std::string_view line, const TextSource& source);
+AccessLine read_access(std::string_view line, const TextSource& source);
+void read_addresses(const AccessLine& access, const TextSource& source, sass::RecordedAddresses& addresses);
+
+}  // namespace smemsim::nvbit

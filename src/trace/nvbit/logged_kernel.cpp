@@ -1,0 +1,110 @@
+#include "src/trace/nvbit/logged_kernel.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace smemsim::nvbit {
+namespace {
+
+constexpr std::string_view kNoTiming =
+    "a mem_trace log has no barriers, registers or other instructions: cycles are those of the accesses "
+    "alone";
+constexpr std::string_view kNoLaunchLine =
+    "the launch line is missing: the grid and the warps of a block were inferred from the accesses";
+constexpr std::string_view kNoWindow =
+    "generic accesses were skipped: --shared-base would tell which are shared";
+
+std::string_view ambiguity_note(ZeroPolicy policy) {
+  switch (policy) {
+    case ZeroPolicy::kActive:
+      return "accesses show the ambiguous address 0 (an inactive lane, or offset 0): such lanes were taken "
+             "as "
+             "active; see --zero-lanes";
+    case ZeroPolicy::kInactive:
+      return "accesses show the ambiguous address 0 (an inactive lane, or offset 0): such lanes were taken "
+             "as "
+             "inactive; see --zero-lanes";
+    default:
+      return "accesses show the ambiguous address 0 (an inactive lane, or offset 0): such lanes were judged "
+             "by "
+             "the others; see --zero-lanes";
+  }
+}
+
+}  // namespace
+
+void LoggedKernel::add(const AccessLine& line, const sass::Opcode& opcode,
+                       const sass::RecordedAddresses& addresses, const TextSource& source) {
+  LoggedBlock& block = blocks_[{line.block.z, line.block.y, line.block.x}];
+  if (block.warps.empty()) block.first_line = source.line_number();
+  // A warp that only accesses other spaces still takes its place in the numbering.
+  PackedStream& stream = block.warps[line.warp_slot];
+  if (block.warps.size() > sass::kMostWarpsPerBlock) {
+    source.fail(
+        fmt::format("block {} has more than {} warps", to_string(line.block), sass::kMostWarpsPerBlock));
+  }
+  if (!opcode.skipped.empty()) findings_.count(opcode.skipped);
+  if (!opcode.may_access()) return;
+
+  Instruction& access = scratch_;
+  access.header() = {.op = opcode.op, .line = sass::instruction_line(source)};
+  window_.to_offsets(opcode, addresses, access.address);
+  access.active = active_lanes(opcode, addresses, access.address);
+  if (access.active == 0) return;
+  access.site =
+      findings_.sites.site_of({.pc = line.pc, .op = opcode.op}, line.mnemonic, source.line_number());
+  block.extent = std::max(block.extent, sass::end_of(access));
+  stream.append(access);
+}
+
+LaneMask LoggedKernel::active_lanes(const sass::Opcode& opcode, const sass::RecordedAddresses& addresses,
+                                    const PerLane<Address>& offsets) {
+  // Every lane of the warp executes a matrix instruction.
+  if (opcode.op.is_matrix()) return opcode.op.address_lanes();
+  LaneMask nonzero = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) nonzero |= LaneMask{addresses[lane] != 0} << lane;
+
+  const LaneMask shared = window_.shared_lanes(opcode, addresses, nonzero);
+  if (opcode.role == sass::Role::kGeneric) {
+    if (!window_.is_known()) findings_.count(kNoWindow);
+    return shared;
+  }
+  const bool shows_offsets = nonzero == 0 || addresses[lowest_lane(nonzero)] < sass::kWindowBytes;
+  if (nonzero == kAllLanes || !shows_offsets) return shared;
+  findings_.count(ambiguity_note(zero_policy_));
+  return shared | active_zero_lanes(zero_policy_, opcode.op, offsets, shared);
+}
+
+void LoggedKernel::close(sass::Launch launch, const std::string& file) {
+  launch_ = std::move(launch);
+  describe(launch_, file);
+  const bool is_announced = launch_.grid.volume() != 0;
+  if (!is_announced) findings_.state(kNoLaunchLine);
+  sass::Dim3& grid = launch_.grid;
+  for (const auto& [position, block] : blocks_) {
+    const auto& [z, y, x] = position;
+    if (is_announced && !grid.holds({x, y, z})) {
+      throw InputError({file, block.first_line},
+                       fmt::format("block {},{},{} lies outside the grid of {}", x, y, z, to_string(grid)));
+    }
+    grid = {std::max(grid.x, x + 1), std::max(grid.y, y + 1), std::max(grid.z, z + 1)};
+    if (!is_announced) {
+      launch_.warps = std::max<unsigned>(launch_.warps, block.warps.size());
+      launch_.shared_bytes = std::max(launch_.shared_bytes.value_or(0), block.extent);
+    }
+    if (block.extent != 0) findings_.state(kNoTiming);
+  }
+}
+
+std::unique_ptr<Block> LoggedKernel::next_block() {
+  if (blocks_.empty()) return nullptr;
+  auto block = blocks_.extract(blocks_.begin());
+  const auto& [z, y, x] = block.key();
+  std::vector<PackedStream> warps;
+  for (auto& [slot, stream] : block.mapped().warps) warps.push_back(std::move(stream));
+  return findings_.make_block(launch_, launch_.grid.index_of({x, y, z}), std::move(warps),
+                              block.mapped().extent);
+}
+
+}  // namespace smemsim::nvbit

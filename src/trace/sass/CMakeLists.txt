@@ -1,0 +1,4 @@
+# What the readers of recorded machine code share.
+smemsim_library(sass
+  SOURCES fields.cpp launch.cpp opcode.cpp recorded_kernel.cpp shared_window.cpp site_table.cpp
+  PUBLIC smemsim_trace)

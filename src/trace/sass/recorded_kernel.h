@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "src/trace/kernel.h"
+#include "src/trace/packed_stream.h"
+#include "src/trace/sass/launch.h"
+#include "src/trace/sass/site_table.h"
+
+namespace smemsim::sass {
+
+/// What a reader learns about a kernel besides its instructions.
+class Findings {
+ public:
+  SiteTable sites;
+
+  /// Counts something that was skipped or guessed. `text` must be a constant.
+  void count(std::string_view text, std::uint64_t times = 1);
+  /// Adds a note that has no count.
+  void state(std::string_view text) { count(text, 0); }
+  std::vector<Note> notes() const;
+
+  /// Makes a block from its warps' streams, whose accesses touch the first `extent` bytes.
+  std::unique_ptr<Block> make_block(const Launch& launch, std::uint64_t index,
+                                    std::vector<PackedStream> warps, Address extent);
+
+ private:
+  std::vector<std::pair<std::string_view, std::uint64_t>> counts_;
+};
+
+/// The part of a kernel that all readers of recordings share.
+class RecordedKernel : public Kernel {
+ public:
+  const KernelInfo& info() const override { return info_; }
+  Site site(SiteId id) const override { return findings_.sites.describe(id, info_.file); }
+  std::vector<Note> notes() const override { return findings_.notes(); }
+
+ protected:
+  void describe(const Launch& launch, const std::string& file) {
+    info_ = {launch.name, file, {}, launch.number};
+  }
+
+  Findings findings_;
+
+ private:
+  KernelInfo info_;
+};
+
+/// A line number as an instruction carries it: 0 past four billion.
+inline std::uint32_t instruction_line(const TextSource& source) {
+  return source.line_number() >> 32U == 0 ? source.line_number() : 0;
+}
+
+}  // namespace smemsim::sass

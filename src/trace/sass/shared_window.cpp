@@ -1,0 +1,40 @@
+#include "src/trace/sass/shared_window.h"
+
+#include <algorithm>
+
+namespace smemsim::sass {
+namespace {
+
+LaneMask lanes_within(std::uint64_t base, const RecordedAddresses& addresses, LaneMask lanes) {
+  LaneMask within = 0;
+  for (const unsigned lane : Lanes(lanes)) {
+    if (addresses[lane] - base < kWindowBytes) within |= lane_bit(lane);
+  }
+  return within;
+}
+
+}  // namespace
+
+LaneMask SharedWindow::shared_lanes(const Opcode& opcode, const RecordedAddresses& addresses,
+                                    LaneMask lanes) const {
+  // All lanes of a matrix instruction are recorded, but those that name no row can hold anything.
+  if (opcode.role == Role::kShared) return lanes & opcode.op.address_lanes();
+  const LaneMask in_window = is_known() ? lanes_within(base_, addresses, lanes) : 0;
+  if (opcode.role == Role::kGeneric) return in_window;
+  // A copy's line holds either its shared or its global operand.
+  return (in_window | lanes_within(0, addresses, lanes)) == lanes ? lanes : 0;
+}
+
+void SharedWindow::to_offsets(const Opcode& opcode, const RecordedAddresses& addresses,
+                              PerLane<Address>& offsets) const {
+  const std::uint64_t base = opcode.role == Role::kGeneric ? base_ : 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) offsets[lane] = (addresses[lane] - base) % kWindowBytes;
+}
+
+Address end_of(const Instruction& access) {
+  Address highest = 0;
+  for (const unsigned lane : Lanes(access.active)) highest = std::max(highest, access.address[lane]);
+  return highest + access.op.bytes;
+}
+
+}  // namespace smemsim::sass
