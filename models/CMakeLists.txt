@@ -1,1 +1,3 @@
 add_subdirectory(logic)
+add_subdirectory(kernel)
+add_subdirectory(units)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+namespace sc_core {
+class sc_simcontext;
+}
+
+namespace smemsim {
+
+/// A SystemC kernel of its own for as long as it lives, so that one process can run many simulations, one at
+/// a time. It must outlive the modules made under it. This reaches outside IEEE 1666, and nothing else does.
+class SimulationContext {
+ public:
+  SimulationContext();
+  SimulationContext(const SimulationContext&) = delete;
+  SimulationContext& operator=(const SimulationContext&) = delete;
+  ~SimulationContext();
+
+ private:
+  sc_core::sc_simcontext* outer_;
+  sc_core::sc_simcontext* outer_default_;
+  std::unique_ptr<sc_core::sc_simcontext> own_;
+};
+
+}  // namespace smemsim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "models/logic/block.h"
+#include "models/logic/parameters.h"
+
+namespace smemsim {
+
+/// A program that the chip cannot run.
+class ProgramFault : public std::runtime_error {
+ public:
+  ProgramFault(const std::string& cause, const InstructionHeader& at) : std::runtime_error(cause), at_(at) {}
+  /// The instruction at fault, or the nearest to the fault. Its line is 0 if there is none.
+  const InstructionHeader& at() const { return at_; }
+
+ private:
+  InstructionHeader at_;
+};
+
+/// The bytes that a block can address.
+inline unsigned allocation_bytes(const SmParameters& sm, const BlockInfo& block) {
+  return block.shared_bytes.value_or(sm.block_shared_bytes);
+}
+
+/// Throws ProgramFault unless an empty SM has room for the block. May read from the block to name a line.
+void check_block(const Parameters& parameters, Block& block);
+
+/// Throws ProgramFault unless the chip has the operation and every address is aligned and inside the block's
+/// memory.
+void check_instruction(const Parameters& parameters, const BlockInfo& block, unsigned warp,
+                       const Instruction& instruction);
+
+}  // namespace smemsim

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/logic/conflict_resolver.h"
+#include "models/logic/phase_plan.h"
+
+namespace smemsim {
+
+enum class BankAction : std::uint8_t {
+  kRead,
+  kWrite,
+  kUpdate,  ///< an atomic's read and write
+  kProbe,   ///< a read that only prepares an atomic: the compare of a CAS, or the load of a retry loop
+};
+
+/// What follows a pass.
+enum class Sequel : std::uint8_t {
+  kSamePhase,
+  kNextPhase,
+  kWriteBack,  ///< a retry loop has read, and its winners write next
+  kRetry,      ///< a retry loop's losers start again
+  kDone,
+};
+
+/// One trip through the banks.
+struct Pass {
+  unsigned number = 0;  ///< within the request, from 0
+  unsigned phase = 0;
+  bool conflict = false;  ///< the phase needed it because an earlier pass left lanes unserved
+  BankAction action = BankAction::kRead;
+  Sharing sharing = Sharing::kSameRow;
+  Sequel sequel = Sequel::kDone;
+  WordMasks pending{};  ///< of this phase, before the pass
+  WordMasks granted{};
+  RowSelect select{};
+};
+
+struct AccessCost {
+  std::uint32_t wavefronts = 0;
+  std::uint32_t bank_conflicts = 0;
+
+  bool operator==(const AccessCost&) const = default;
+};
+
+/// How far a request has come. A sweep takes a set of lanes through all phases; only a retry loop needs
+/// several.
+struct Progress {
+  PhasePlan plan{};
+  Placements placements{};
+  AccessCost cost{};
+
+  BankAction action = BankAction::kRead;
+  Sharing sharing = Sharing::kSameRow;
+  LaneMask sweep_lanes = 0;
+  LaneMask failing_lanes = 0;  ///< of the sweep: they occupy their phase, but get no bank
+  LaneMask looping_lanes = 0;  ///< still in the retry loop
+  unsigned phase = 0;
+  WordMasks pending{};
+  bool phase_begun = false;
+  unsigned passes_per_grant = 1;
+  unsigned passes_of_grant = 0;
+};
+
+/// Turns a request into passes, one at a time. It holds only the rules; a request's state is its Progress.
+class PassSequencer {
+ public:
+  explicit PassSequencer(const Parameters& parameters);
+
+  /// `instruction` has an active lane, and its block's memory starts at `first_row`.
+  void begin(const Instruction& instruction, Row first_row, Progress& progress) const;
+  /// Call until the pass's sequel is kDone.
+  void next_pass(const Instruction& instruction, Progress& progress, Pass& pass) const;
+
+  bool runs_as_loop(const Operation& op) const { return op.is_atomic() && !atomics_.native.covers(op); }
+
+ private:
+  void begin_sweep(Progress& progress, LaneMask lanes, BankAction action, Sharing sharing) const;
+  LaneMask loop_winners(const Instruction& instruction, const Progress& progress) const;
+  Sequel end_sweep(const Instruction& instruction, Progress& progress) const;
+
+  BankMap map_;
+  PhasePlanner planner_;
+  ConflictResolver resolver_;
+  AtomicParameters atomics_;
+  Sharing load_sharing_;
+  Sharing store_sharing_;
+  bool ignore_conflicts_;
+};
+
+/// Runs single accesses through a sequencer, for callers that want counts without time.
+class AccessCounter {
+ public:
+  explicit AccessCounter(const Parameters& parameters) : sequencer_(parameters) {}
+
+  AccessCost cost(const Instruction& instruction);
+
+ private:
+  PassSequencer sequencer_;
+  Progress progress_;
+  Pass pass_;
+};
+
+}  // namespace smemsim

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/logic/cycle.h"
+#include "models/logic/instruction.h"
+#include "models/logic/pass_sequencer.h"
+
+namespace smemsim {
+
+/// Who runs in one of the SM's warp slots.
+struct WarpId {
+  unsigned slot = 0;
+  unsigned warp = 0;  ///< within its block
+  std::uint64_t block = 0;
+};
+
+/// An instruction on its way through the SM. Modules pass pointers to it, and each fills in its part.
+struct Request {
+  WarpId issuer{};
+  std::uint64_t sequence = 0;  ///< the warp's instructions before this one
+  Row first_row = 0;           ///< of the block's allocation
+  unsigned block_slot = 0;
+  std::uint64_t epoch = 0;     ///< barriers that the block had passed when this was issued
+  Request* younger = nullptr;  ///< the next access in flight of the same warp
+  Cycle issue_cycle = 0;
+  Cycle complete_cycle = 0;
+
+  bool replayable = false;    ///< the crossbar owes the scheduler a verdict
+  std::uint32_t replays = 0;  ///< times that the scheduler issued it again
+  Cycle replay_cycle = 0;     ///< the verdict: the earliest cycle for a replay, or kNever if none is needed
+
+  LaneMask racing = 0;    ///< lanes of a store that share an address with a lane of another value
+  LaneMask outvoted = 0;  ///< those that the write policy rules out, whichever pass they go in
+
+  /// From the issue on, `data` holds the bytes for each lane's address: defaults are filled in, and the
+  /// fragments of an stmatrix have become rows.
+  Instruction instruction{};
+  Progress progress{};
+  LaneValues result{};  ///< at completion, what each lane receives
+};
+
+}  // namespace smemsim

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "models/logic/parameters.h"
+
+namespace smemsim {
+
+/// Bit i stands for the SM's warp slot i.
+using WarpMask = std::uint64_t;
+
+constexpr WarpMask warp_bit(unsigned slot) { return WarpMask{1} << slot; }
+
+/// The order in which the warps in the slots were launched.
+using WarpAges = std::array<std::uint64_t, kMaxWarps>;
+
+/// Chooses which of a scheduler's ready warps issues.
+class WarpPicker {
+ public:
+  explicit WarpPicker(SchedulingPolicy policy) : policy_(policy) {}
+
+  /// `ready` is not empty.
+  unsigned pick(WarpMask ready, const WarpAges& launched) {
+    last_ = warp_bit(choose(ready, launched));
+    return std::countr_zero(last_);
+  }
+
+  /// Whether a warp that stays ready keeps the scheduler.
+  bool greedy() const { return policy_ != SchedulingPolicy::kLooseRoundRobin; }
+
+ private:
+  unsigned choose(WarpMask ready, const WarpAges& launched) const {
+    if (!greedy()) {
+      const WarpMask later = ready & -(last_ << 1);
+      return std::countr_zero(later != 0 ? later : ready);
+    }
+    if ((ready & last_) != 0) return std::countr_zero(last_);
+    const bool oldest = policy_ == SchedulingPolicy::kGreedyThenOldest;
+    unsigned best = std::countr_zero(ready);
+    while ((ready &= ready - 1) != 0) {
+      const unsigned slot = std::countr_zero(ready);
+      if ((launched[slot] < launched[best]) == oldest) best = slot;
+    }
+    return best;
+  }
+
+  SchedulingPolicy policy_;
+  WarpMask last_ = 0;
+};
+
+}  // namespace smemsim

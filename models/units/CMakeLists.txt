@@ -1,0 +1,3 @@
+smemsim_library(units
+  SOURCES address_crossbar.cpp bank_array.cpp sm.cpp warp_scheduler.cpp write_arbiter.cpp
+  PUBLIC smemsim_kernel)

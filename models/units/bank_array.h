@@ -1,0 +1,35 @@
+#pragma once
+
+#include "models/kernel/link.h"
+#include "models/logic/bank_storage.h"
+#include "models/logic/write_arbitration.h"
+
+namespace smemsim {
+
+/// The banks' side doors, which take no time.
+class BankControl : public MemoryView, public virtual sc_core::sc_interface {
+ public:
+  /// Zeroes rows that no request in flight uses.
+  virtual void clear(Row first, unsigned rows) = 0;
+};
+
+/// The banks. They take one wavefront every `banks.cycle_time` cycles, in order.
+class BankArray final : public Stage, public BankControl {
+ public:
+  LinkPort<Wavefront> commands{"commands"};
+  LinkPort<Wavefront> responses{"responses"};
+
+  BankArray(const sc_core::sc_module_name& name, const Parameters& parameters, Timebase& timebase,
+            Probe* probe);
+
+  void step(Cycle now) override;
+  Word latest(Row row, Column column) const override;
+  void clear(Row first, unsigned rows) override { storage_.clear(first, rows); }
+
+ private:
+  BankStorage storage_;
+  unsigned cycle_time_;
+  Cycle free_at_ = 0;
+};
+
+}  // namespace smemsim

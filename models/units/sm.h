@@ -1,0 +1,62 @@
+#pragma once
+
+#include "models/units/address_crossbar.h"
+#include "models/units/bank_array.h"
+#include "models/units/warp_scheduler.h"
+#include "models/units/write_arbiter.h"
+
+namespace smemsim {
+
+/// The shared-memory path of one SM: its four stages, and the links between them.
+///
+///     warp_scheduler -> address_crossbar -> write_arbiter -> banks -> address_crossbar -> warp_scheduler
+///
+/// Within `lock_step`, each stage is a SystemC process that runs at its true simulated time. Outside it, one
+/// process calls the same steps ahead of simulated time, which is faster and gives the same results.
+class Sm final : public sc_core::sc_module {
+ public:
+  struct Options {
+    sc_core::sc_time period{1, sc_core::SC_NS};
+    CycleWindow lock_step = CycleWindow::always();
+    Probe* probe = nullptr;
+  };
+
+  /// `sink` and the probe must outlive the SM.
+  Sm(const sc_core::sc_module_name& name, Parameters parameters, ResultSink& sink, const Options& options);
+
+  /// Starts on the blocks of `source`, which must last until `ended`. The SM must be idle.
+  /// Call it before the simulation starts, or from any process.
+  void launch(BlockSource& source);
+  bool idle() const { return warp_scheduler_.idle(); }
+  /// Notified when the launch has completed or failed.
+  const sc_core::sc_event& ended() const { return timebase_.ended(); }
+  /// Throws what stopped the SM, if anything did: a ProgramFault, or whatever the source, sink or probe
+  /// threw.
+  void rethrow_failure() const { timebase_.rethrow_failure(); }
+
+ private:
+  SC_HAS_PROCESS(Sm);
+  void drive();
+  Cycle next_alarm() const;
+  void run_ahead(Cycle end);
+
+  const Parameters parameters_;
+  CycleWindow lock_step_;
+  Timebase timebase_;
+  BlockSource* launched_ = nullptr;
+  sc_core::sc_event resume_;
+
+  WarpScheduler warp_scheduler_;
+  AddressCrossbar address_crossbar_;
+  WriteArbiter write_arbiter_;
+  BankArray banks_;
+
+  Link<Request> requests_;
+  Link<Wavefront> grants_;
+  Link<Wavefront> commands_;
+  Link<Wavefront> responses_;
+  Link<Request> verdicts_;
+  Link<Request> results_;
+};
+
+}  // namespace smemsim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "models/kernel/link.h"
+#include "models/units/bank_array.h"
+
+namespace smemsim {
+
+/// Settles what each writing wavefront leaves in the banks: it merges bytes, picks winners and applies
+/// atomics. Reads go through it untouched, so that they keep their place among the writes. One wavefront a
+/// cycle.
+class WriteArbiter final : public Stage {
+ public:
+  LinkPort<Wavefront> grants{"grants"};
+  LinkPort<Wavefront> commands{"commands"};
+  sc_core::sc_port<BankControl> banks{"banks"};
+
+  WriteArbiter(const sc_core::sc_module_name& name, const Parameters& parameters, Timebase& timebase,
+               Probe* probe);
+
+  void step(Cycle now) override;
+
+ private:
+  WriteArbitration arbitration_;
+};
+
+}  // namespace smemsim
