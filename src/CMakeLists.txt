@@ -4,3 +4,8 @@ add_subdirectory(support)
 add_subdirectory(trace)
 add_subdirectory(input)
 
+add_subdirectory(config)
+add_subdirectory(sim)
+add_subdirectory(report)
+
+add_subdirectory(cli)

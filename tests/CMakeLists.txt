@@ -5,11 +5,15 @@ include(GoogleTest)
 # Tests are many and short, so they compile without optimisation.
 set(SMEMSIM_TEST_OPTIONS -O0)
 
-add_library(smemsim_testing STATIC common/main.cpp common/files.cpp)
+add_library(smemsim_testing STATIC common/main.cpp common/files.cpp common/program.cpp)
 target_link_libraries(smemsim_testing PUBLIC smemsim_support GTest::gmock)
 target_compile_definitions(smemsim_testing PRIVATE
   SMEMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SMEMSIM_PROGRAM="${PROJECT_BINARY_DIR}/smemsim")
 target_compile_options(smemsim_testing PRIVATE ${SMEMSIM_TEST_OPTIONS})
+
+add_library(smemsim_test_simulation STATIC common/simulation.cpp)
+target_link_libraries(smemsim_test_simulation PUBLIC smemsim_input smemsim_sim)
+target_compile_options(smemsim_test_simulation PRIVATE ${SMEMSIM_TEST_OPTIONS})
 
 # smemsim_test(NAME SOURCES ... LINK ...) makes the executable NAME_test, one a folder.
 function(smemsim_test name)

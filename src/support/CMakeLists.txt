@@ -1,1 +1,1 @@
-smemsim_library(support SOURCES error.cpp text.cpp PUBLIC fmt::fmt)
+smemsim_library(support SOURCES error.cpp output_file.cpp progress_line.cpp text.cpp PUBLIC fmt::fmt)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +14,9 @@ std::string lower_case(std::string_view text);
 
 /// The trimmed pieces between separators, empty ones included.
 std::vector<std::string> split(std::string_view text, char separator);
+
+/// A whole number in decimal, or in hex after `0x`, and nothing else.
+std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 
 /// `1,234,567`.
 std::string grouped(std::uint64_t number);

@@ -1,0 +1,130 @@
+#include "src/cli/command_line.h"
+
+#include <fmt/format.h>
+
+#include <boost/program_options.hpp>
+#include <deque>
+#include <iostream>
+
+#include "src/support/error.h"
+#include "src/support/text.h"
+
+namespace smemsim::cli {
+
+namespace po = boost::program_options;
+
+namespace {
+
+constexpr unsigned kHelpColumns = 100;
+constexpr unsigned kLeastDescriptionColumns = 70;
+
+}  // namespace
+
+struct CommandLine::Parser {
+  std::deque<po::options_description> sections;
+  po::variables_map values;
+  std::vector<std::string> operands;
+
+  po::options_description all() const {
+    po::options_description joined(kHelpColumns, kLeastDescriptionColumns);
+    for (const po::options_description& section : sections) joined.add(section);
+    return joined;
+  }
+};
+
+CommandLine::CommandLine(std::string command, Help help)
+    : command_(std::move(command)), help_(std::move(help)), parser_(std::make_unique<Parser>()) {
+  section("Options");
+  flag("help,h", "show this help");
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::section(const std::string& title) {
+  parser_->sections.emplace_back(title, kHelpColumns, kLeastDescriptionColumns);
+}
+
+void CommandLine::flag(const char* name, const std::string& help) {
+  parser_->sections.back().add_options()(name, help.c_str());
+}
+
+void CommandLine::option(const char* name, const char* value_name, const std::string& help) {
+  parser_->sections.back().add_options()(name, po::value<std::string>()->value_name(value_name),
+                                         help.c_str());
+}
+
+void CommandLine::list(const char* name, const char* value_name, const std::string& help) {
+  parser_->sections.back().add_options()(name, po::value<std::vector<std::string>>()->value_name(value_name),
+                                         help.c_str());
+}
+
+bool CommandLine::parse(Arguments arguments) {
+  const po::options_description options = parser_->all();
+  try {
+    // An abbreviation would stop working as soon as a later release adds a similar option.
+    const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+    const po::parsed_options parsed =
+        po::command_line_parser({arguments.begin(), arguments.end()}).options(options).style(style).run();
+    po::store(parsed, parser_->values);
+    parser_->operands = po::collect_unrecognized(parsed.options, po::include_positional);
+  } catch (const po::unknown_option& error) {
+    std::vector<std::string> known;
+    for (const auto& option : options.options()) known.push_back("--" + option->long_name());
+    const std::string typed = split(error.get_option_name(), '=').front();
+    const std::string hint = suggestion(typed, known);
+    fail("unknown option " + in_quotes(typed) + (hint.empty() ? "; --help lists them" : hint));
+  } catch (const po::error& error) {
+    fail(printable(error.what()));
+  }
+  if (has("help")) print_help();
+  return !has("help");
+}
+
+void CommandLine::print_help() const {
+  std::cout << fmt::format("Usage: smemsim {} {}\n\n{}\n", command_, help_.usage, help_.about)
+            << parser_->all() << "\nExamples:\n";
+  for (const std::string& example : help_.examples)
+    std::cout << "  " << trim("smemsim " + command_ + " " + example) << "\n";
+}
+
+bool CommandLine::has(const std::string& name) const { return parser_->values.count(name) != 0; }
+
+std::optional<std::string> CommandLine::text(const std::string& name) const {
+  return has(name) ? std::optional(parser_->values[name].as<std::string>()) : std::nullopt;
+}
+
+std::vector<std::string> CommandLine::texts(const std::string& name) const {
+  return has(name) ? parser_->values[name].as<std::vector<std::string>>() : std::vector<std::string>{};
+}
+
+std::optional<std::uint64_t> CommandLine::number(const std::string& name) const {
+  const std::optional<std::string> given = text(name);
+  if (!given) return std::nullopt;
+  const std::optional<std::uint64_t> value = parse_unsigned(trim(*given));
+  if (!value) fail(fmt::format("--{} needs a whole number of 0 or more, not {}", name, in_quotes(*given)));
+  return value;
+}
+
+std::size_t CommandLine::choice(const std::string& name, const std::vector<std::string>& choices) const {
+  const std::string given = text(name).value_or(choices.front());
+  const auto found = std::ranges::find(choices, lower_case(given));
+  if (found == choices.end()) {
+    fail(fmt::format("--{} cannot be {}: it must be one of {}{}", name, in_quotes(given),
+                     fmt::join(choices, ", "), suggestion(given, choices)));
+  }
+  return found - choices.begin();
+}
+
+std::vector<std::string> CommandLine::operands() const { return parser_->operands; }
+
+std::string CommandLine::operand(const std::string& what) const {
+  const std::vector<std::string>& given = parser_->operands;
+  if (given.empty()) fail(fmt::format("no {} given; usage: smemsim {} {}", what, command_, help_.usage));
+  if (given.size() > 1)
+    fail(fmt::format("expected one {}, but {} follows {}", what, in_quotes(given[1]), in_quotes(given[0])));
+  return given.front();
+}
+
+void CommandLine::fail(const std::string& cause) const { throw InputError({"smemsim " + command_}, cause); }
+
+}  // namespace smemsim::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+namespace smemsim::cli {
+
+inline constexpr int kDone = 0;
+inline constexpr int kLimitPassed = 1;
+inline constexpr int kBadInput = 2;
+inline constexpr int kInternalError = 3;
+
+/// What follows the subcommand's name.
+using Arguments = std::span<const std::string>;
+
+// Each returns the exit status, or throws InputError.
+int run_command(Arguments arguments);
+int archs_command(Arguments arguments);
+
+}  // namespace smemsim::cli

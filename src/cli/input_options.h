@@ -1,0 +1,12 @@
+#pragma once
+
+#include "src/cli/command_line.h"
+#include "src/input/open_input.h"
+
+namespace smemsim::cli {
+
+/// The options that say how to read an input, for every subcommand that reads one.
+void add_input_options(CommandLine& line);
+InputOptions read_input_options(const CommandLine& line);
+
+}  // namespace smemsim::cli

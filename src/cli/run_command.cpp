@@ -1,0 +1,106 @@
+#include <filesystem>
+#include <iostream>
+
+#include "src/cli/chip_options.h"
+#include "src/cli/input_options.h"
+#include "src/report/machine_report.h"
+#include "src/report/text_report.h"
+#include "src/sim/simulate.h"
+#include "src/support/progress_line.h"
+#include "src/support/text.h"
+#include "src/trace/recording.h"
+
+namespace smemsim::cli {
+namespace {
+
+enum class Format : std::uint8_t { kText, kJson, kCsv };
+
+void declare_options(CommandLine& line) {
+  add_chip_options(line);
+  add_input_options(line);
+  line.section("Results");
+  line.option("format", "FORMAT", "text (the default), json or csv");
+  line.option("table", "NAME",
+              "the table for csv: summary (the default), kernels, sites, arrays, notes, warps or accesses");
+  line.option("sites", "N", "list the N costliest sites (default 10), or all");
+  line.flag("per-access", "list every access, with the values that it loaded");
+  line.flag("per-warp", "list each warp's cycles by cause");
+  line.flag("conflict-cost", "simulate again without conflicts, to say what they cost");
+  line.option("max-conflicts", "N", "exit with status 1 if there are more bank conflicts");
+  line.flag("lock-step", "run each module as a SystemC process of its own: slower, same results");
+}
+
+CsvTable read_table(const CommandLine& line, Format format) {
+  if (line.has("table") && format != Format::kCsv) line.fail("--table needs --format csv");
+  if (!line.has("table") && line.has("per-access")) return CsvTable::kAccesses;
+  if (!line.has("table") && line.has("per-warp")) return CsvTable::kWarps;
+  return static_cast<CsvTable>(
+      line.choice("table", {"summary", "kernels", "sites", "arrays", "notes", "warps", "accesses"}));
+}
+
+SimulationOptions read_simulation_options(const CommandLine& line, CsvTable table) {
+  SimulationOptions options;
+  options.most_sites =
+      line.text("sites") == "all" ? SIZE_MAX : line.number("sites").value_or(options.most_sites);
+  options.per_access = line.has("per-access") || table == CsvTable::kAccesses;
+  options.per_warp = line.has("per-warp") || table == CsvTable::kWarps;
+  if (line.has("lock-step")) options.lock_step = CycleWindow::always();
+  return options;
+}
+
+RunResult simulate_with_progress(const Config& config, Input& input, SimulationOptions options) {
+  ProgressLine progress;
+  options.on_progress = [&](std::uint64_t accesses) {
+    progress.update(counted(accesses, "access", "accesses"), input.progress());
+  };
+  return simulate(config, input, options);
+}
+
+RunResult simulate_path(const Config& config, const std::string& path, const InputOptions& reading,
+                        const SimulationOptions& options, bool price_conflicts) {
+  // A pipe can be read only once, so a second simulation needs a copy.
+  std::optional<Recording> copy;
+  std::error_code absent;
+  if (price_conflicts && !std::filesystem::is_regular_file(path, absent))
+    copy.emplace(*open_input(path, reading));
+  const auto open = [&] { return copy ? copy->open() : open_input(path, reading); };
+
+  RunResult run = simulate_with_progress(config, *open(), options);
+  if (price_conflicts) run.conflict_free_cycles = simulate_without_conflicts(config, *open());
+  return run;
+}
+
+}  // namespace
+
+int run_command(Arguments arguments) {
+  CommandLine line(
+      "run", {"INPUT --arch NAME [OPTION]...",
+              "Simulates INPUT on one SM. INPUT is a trace, an Accel-Sim or NVBit recording, a .ptx or .cu\n"
+              "file, or - for standard input.",
+              {"traces/transpose.trace --arch hopper", "traces/transpose.trace --arch hopper -D PAD=1",
+               "traces/transpose.trace --arch ada --set banks.count=33 --conflict-cost",
+               "kernelslist.g --arch ampere --format json --max-conflicts 0"}});
+  declare_options(line);
+  if (!line.parse(arguments)) return kDone;
+
+  const std::string path = line.operand("input");
+  const Config config = read_chip(line);
+  const auto format = static_cast<Format>(line.choice("format", {"text", "json", "csv"}));
+  const CsvTable table = read_table(line, format);
+  const std::optional<std::uint64_t> most_conflicts = line.number("max-conflicts");
+  const SimulationOptions options = read_simulation_options(line, table);
+
+  const RunResult run =
+      simulate_path(config, path, read_input_options(line), options, line.has("conflict-cost"));
+  switch (format) {
+    case Format::kText: write_text(std::cout, run, path); break;
+    case Format::kJson: write_json(std::cout, run); break;
+    case Format::kCsv: write_csv(std::cout, run, table); break;
+  }
+  if (run.totals.bank_conflicts <= most_conflicts.value_or(UINT64_MAX)) return kDone;
+  std::cerr << printable(path) << ": " << counted(run.totals.bank_conflicts, "bank conflict")
+            << ", more than --max-conflicts " << *most_conflicts << " allows\n";
+  return kLimitPassed;
+}
+
+}  // namespace smemsim::cli

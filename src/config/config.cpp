@@ -1,0 +1,139 @@
+#include "src/config/config.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "models/logic/latency.h"
+#include "src/config/config_file.h"
+#include "src/config/keys.h"
+#include "src/config/shipped.h"
+#include "src/support/text.h"
+
+namespace smemsim {
+namespace {
+
+const ConfigKey& find_key(const std::string& name, const Location& where) {
+  const auto found = std::ranges::find(config_keys(), lower_case(name), &ConfigKey::name);
+  if (found != config_keys().end()) return *found;
+  std::vector<std::string> known;
+  for (const ConfigKey& key : config_keys()) known.push_back(key.name);
+  const std::string hint = suggestion(name, known);
+  throw InputError(
+      where, "unknown key " + in_quotes(name) + (hint.empty() ? "; 'smemsim archs --all' lists them" : hint));
+}
+
+void assign(const ConfigKey& key, std::string_view value, Parameters& parameters, const Location& where) {
+  try {
+    key.set(parameters, value);
+  } catch (const std::invalid_argument& expected) {
+    throw InputError(
+        where, fmt::format("{} cannot be {}: it must be {}", key.name, in_quotes(value), expected.what()));
+  }
+}
+
+Location place_of(const Override& setting) {
+  return {printable("--set " + setting.key + '=' + setting.value)};
+}
+
+}  // namespace
+
+std::string_view name_of(Evidence evidence) {
+  constexpr std::array<std::string_view, 5> kNames{"measured", "documented", "published", "assumed",
+                                                   "chosen"};
+  return kNames.at(static_cast<std::size_t>(evidence));
+}
+
+Override parse_override(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos) {
+    throw InputError({"--set " + printable(text)}, "expected KEY=VALUE, such as banks.count=16");
+  }
+  return {std::string(trim(text.substr(0, equals))), std::string(trim(text.substr(equals + 1)))};
+}
+
+void check_override(const Override& setting) {
+  Parameters scratch;
+  assign(find_key(setting.key, place_of(setting)), setting.value, scratch, place_of(setting));
+}
+
+Config Config::load(const std::string& name_or_path) {
+  Config config = ConfigFile::read(name_or_path);
+  config.check();
+  return config;
+}
+
+Config Config::with(std::span<const Override> overrides) const {
+  Config changed = *this;
+  for (const Override& setting : overrides) {
+    changed.set(setting.key, setting.value, {Evidence::kChosen, "--set", place_of(setting)});
+  }
+  changed.check();
+  return changed;
+}
+
+std::string Config::value(const std::string& key) const { return find_key(key, {name()}).get(parameters_); }
+
+Provenance Config::provenance(const std::string& key) const {
+  const auto found = provenance_.find(find_key(key, {name()}).name);
+  return found == provenance_.end() ? Provenance{} : found->second;
+}
+
+void Config::set(const std::string& key, std::string_view value, Provenance provenance) {
+  const ConfigKey& known = find_key(key, provenance.where);
+  assign(known, value, parameters_, provenance.where);
+  provenance.order = ++settings_;
+  provenance_[known.name] = std::move(provenance);
+}
+
+void Config::check() const {
+  // A contradiction is blamed on whichever of its keys was set last.
+  const auto refuse = [this](std::initializer_list<const char*> keys, const std::string& cause) {
+    const auto order = [this](const char* key) { return provenance(key).order; };
+    throw InputError(provenance(std::ranges::max(keys, {}, order)).where, cause);
+  };
+  const Parameters& chip = parameters_;
+  if (chip.banks.interleave() > chip.banks.width_bytes) {
+    refuse({"banks.interleave_bytes", "banks.width_bytes"},
+           fmt::format("banks.interleave_bytes ({}) exceeds banks.width_bytes ({})", chip.banks.interleave(),
+                       chip.banks.width_bytes));
+  }
+  if (chip.sm.block_shared_bytes + chip.sm.reserved_bytes > chip.sm.shared_bytes) {
+    refuse({"sm.block_shared_bytes", "sm.reserved_bytes", "sm.shared_bytes"},
+           fmt::format(
+               "sm.block_shared_bytes ({}) and sm.reserved_bytes ({}) do not fit in sm.shared_bytes ({})",
+               chip.sm.block_shared_bytes, chip.sm.reserved_bytes, chip.sm.shared_bytes));
+  }
+  if (chip.crossbar.load_latency < shortest_load_latency(chip)) {
+    refuse({"crossbar.load_latency", "banks.cycle_time", "warp_scheduler.address_cycles"},
+           fmt::format(
+               "crossbar.load_latency ({}) is less than the {} cycles that a load needs to cross the stages",
+               chip.crossbar.load_latency, shortest_load_latency(chip)));
+  }
+}
+
+std::vector<std::string> shipped_architectures() {
+  static const std::vector<std::string> names = [] {
+    std::multimap<double, std::string> by_age;
+    for (const auto& file : shipped_config_files()) {
+      by_age.emplace(ConfigFile::read(file.first).compute_capability_, file.first);
+    }
+    std::vector<std::string> sorted;
+    for (const auto& entry : by_age) sorted.push_back(entry.second);
+    return sorted;
+  }();
+  return names;
+}
+
+std::vector<std::string> expand_architectures(std::span<const std::string> names) {
+  std::vector<std::string> expanded;
+  for (const std::string& name : names) {
+    const std::vector<std::string> meant =
+        lower_case(name) == "all" ? shipped_architectures() : std::vector{name};
+    expanded.insert(expanded.end(), meant.begin(), meant.end());
+  }
+  return expanded;
+}
+
+}  // namespace smemsim

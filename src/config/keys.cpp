@@ -1,0 +1,180 @@
+#include "src/config/keys.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+#include <vector>
+
+#include "src/support/text.h"
+
+namespace smemsim {
+namespace {
+
+constexpr unsigned kMostCycles = 100'000;
+constexpr unsigned kMostEntries = 1024;
+constexpr unsigned kMostBytes = 16 << 20;
+constexpr std::string_view kAutomatic = "auto";
+
+/// A member of one of the tables in Parameters.
+template <class Table, class Value>
+struct Field {
+  Table Parameters::*table;
+  Value Table::*member;
+
+  Value& operator()(Parameters& parameters) const { return parameters.*table.*member; }
+  Value operator()(const Parameters& parameters) const { return parameters.*table.*member; }
+};
+template <class Table, class Value>
+Field(Table Parameters::*, Value Table::*) -> Field<Table, Value>;
+
+/// The position of `text` among `names`, which are in the order of an enum.
+std::size_t position_of(std::string_view text, const std::vector<std::string>& names) {
+  const auto found = std::ranges::find(names, lower_case(text));
+  if (found != names.end()) return found - names.begin();
+  throw std::invalid_argument(fmt::format("one of {}{}", fmt::join(names, ", "), suggestion(text, names)));
+}
+
+struct Range {
+  unsigned least;
+  unsigned most;
+  bool power_of_two = false;
+  bool automatic = false;  ///< "auto" stands for 0
+
+  unsigned read(std::string_view text) const {
+    if (automatic && lower_case(text) == kAutomatic) return 0;
+    const std::uint64_t value = parse_unsigned(text).value_or(most + 1);
+    if (value >= least && value <= most && (!power_of_two || std::has_single_bit(value))) return value;
+    throw std::invalid_argument(fmt::format("{} from {} to {}{}",
+                                            power_of_two ? "a power of two" : "a whole number", least, most,
+                                            automatic ? ", or auto" : ""));
+  }
+};
+
+template <class Table>
+ConfigKey number(const char* name, Field<Table, unsigned> field, Range range) {
+  return {name, [=](Parameters& parameters, std::string_view text) { field(parameters) = range.read(text); },
+          [=](const Parameters& parameters) {
+            return range.automatic && field(parameters) == 0 ? std::string(kAutomatic)
+                                                             : std::to_string(field(parameters));
+          }};
+}
+
+template <class Table, class Value>
+ConfigKey choice(const char* name, Field<Table, Value> field, const std::vector<std::string>& names) {
+  return {name,
+          [=](Parameters& parameters, std::string_view text) {
+            field(parameters) = static_cast<Value>(position_of(text, names));
+          },
+          [=](const Parameters& parameters) { return names[static_cast<std::size_t>(field(parameters))]; }};
+}
+
+template <class Table>
+ConfigKey flag(const char* name, Field<Table, bool> field) {
+  return choice(name, field, {"false", "true"});
+}
+
+const std::vector<std::string>& feature_names() {
+  static const std::vector<std::string> names{
+      "basic",      "bar.arrive",   "ldmatrix", "stmatrix", "cp.async",   "atom.int32", "atom.swap64",
+      "atom.add64", "atom.logic64", "atom.f32", "atom.f64", "atom.f16x2", "atom.16",    "atom.bf16"};
+  return names;
+}
+
+FeatureSet read_features(std::string_view text) {
+  FeatureSet features;
+  for (const std::string& name : split(text, '+')) {
+    if (!name.empty()) features.add(static_cast<Feature>(position_of(name, feature_names())));
+  }
+  return features;
+}
+
+std::string write_features(FeatureSet features) {
+  std::vector<std::string> names;
+  for (std::size_t index = 1; index < feature_names().size(); ++index) {
+    if (features.has(static_cast<Feature>(index))) names.push_back(feature_names()[index]);
+  }
+  return fmt::format("{}", fmt::join(names, "+"));
+}
+
+template <class Table>
+ConfigKey features(const char* name, Field<Table, FeatureSet> field) {
+  return {name,
+          [=](Parameters& parameters, std::string_view text) { field(parameters) = read_features(text); },
+          [=](const Parameters& parameters) { return write_features(field(parameters)); }};
+}
+
+ConfigKey required(ConfigKey key) {
+  key.required = true;
+  return key;
+}
+
+// A key's name is the path of its member, so the two cannot drift apart.
+#define SMEMSIM_KEY(table, member) \
+#table "." #member, Field { &Parameters::table, &decltype(Parameters::table)::member }
+
+std::vector<ConfigKey> list_keys() {
+  constexpr Range kDelay{0, kMostCycles};
+  constexpr Range kInterval{1, kMostCycles};
+  constexpr Range kDepth{1, kMostEntries};
+  return {
+      required(number(SMEMSIM_KEY(sm, max_warps), {1, kMaxWarps})),
+      number(SMEMSIM_KEY(sm, max_blocks), {1, kMaxWarps}),
+      required(number(SMEMSIM_KEY(sm, shared_bytes), {kMaxBankBytes, kMostBytes})),
+      required(number(SMEMSIM_KEY(sm, block_shared_bytes), {kMaxBankBytes, kMostBytes})),
+      number(SMEMSIM_KEY(sm, reserved_bytes), {0, kMostBytes}),
+      features(SMEMSIM_KEY(sm, operations)),
+
+      required(number(SMEMSIM_KEY(warp_scheduler, count), {1, kMaxSchedulers})),
+      choice(SMEMSIM_KEY(warp_scheduler, policy),
+             {"loose-round-robin", "greedy-then-oldest", "greedy-then-youngest"}),
+      number(SMEMSIM_KEY(warp_scheduler, issue_cycles), kInterval),
+      number(SMEMSIM_KEY(warp_scheduler, queue_depth), kDepth),
+      number(SMEMSIM_KEY(warp_scheduler, address_cycles), kInterval),
+      number(SMEMSIM_KEY(warp_scheduler, data_cycles), kDelay),
+
+      number(SMEMSIM_KEY(barrier, latency), kInterval),
+      number(SMEMSIM_KEY(barrier, release_interval), kDelay),
+
+      flag(SMEMSIM_KEY(replay, enabled)),
+      number(SMEMSIM_KEY(replay, first_cycles), kDelay),
+      number(SMEMSIM_KEY(replay, later_cycles), kDelay),
+
+      number(SMEMSIM_KEY(crossbar, phase_bytes), {kWordBytes, kMaxBanks * kMaxBankBytes, true, true}),
+      number(SMEMSIM_KEY(crossbar, phase_lanes), {1, kWarpSize, true}),
+      number(SMEMSIM_KEY(crossbar, split_bytes), {kWordBytes, kMaxLaneWords * kWordBytes, true}),
+      choice(SMEMSIM_KEY(crossbar, broadcast), {"none", "one-word", "multicast"}),
+      choice(SMEMSIM_KEY(crossbar, merge_loads), {"none", "lane-pairs"}),
+      number(SMEMSIM_KEY(crossbar, queue_depth), kDepth),
+      number(SMEMSIM_KEY(crossbar, request_interval), kInterval),
+      number(SMEMSIM_KEY(crossbar, slots), {1, kMaxSlots}),
+      number(SMEMSIM_KEY(crossbar, pass_interval), kInterval),
+      required(number(SMEMSIM_KEY(crossbar, load_latency), kInterval)),
+
+      required(number(SMEMSIM_KEY(banks, count), {2, kMaxBanks})),
+      required(number(SMEMSIM_KEY(banks, width_bytes), {kWordBytes, kMaxBankBytes, true})),
+      number(SMEMSIM_KEY(banks, interleave_bytes), {kWordBytes, kMaxBankBytes, true, true}),
+      number(SMEMSIM_KEY(banks, cycle_time), kInterval),
+      choice(SMEMSIM_KEY(banks, addressing), {"independent", "single-row"}),
+
+      choice(SMEMSIM_KEY(write_arbiter, policy),
+             {"lowest-lane", "highest-lane", "changed-value", "serialize"}),
+
+      features(SMEMSIM_KEY(atomics, native)),
+      number(SMEMSIM_KEY(atomics, cas_passes), {1, kWarpSize}),
+      flag(SMEMSIM_KEY(atomics, merge_increments)),
+      number(SMEMSIM_KEY(atomics, extra_latency), kDelay),
+      choice(SMEMSIM_KEY(atomics, retry_loop), {"lock", "compare-and-store"}),
+      number(SMEMSIM_KEY(atomics, retry_cycles), kDelay),
+  };
+}
+
+}  // namespace
+
+std::span<const ConfigKey> config_keys() {
+  static const std::vector<ConfigKey> keys = list_keys();
+  return keys;
+}
+
+}  // namespace smemsim

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "models/logic/parameters.h"
+
+namespace smemsim {
+
+/// One key of a config. Files and `--set` both hand it text.
+struct ConfigKey {
+  std::string name;
+  /// Throws std::invalid_argument with what the value must be.
+  std::function<void(Parameters&, std::string_view)> set;
+  std::function<std::string(const Parameters&)> get;
+  bool required = false;
+};
+
+/// In the order of the pipeline.
+std::span<const ConfigKey> config_keys();
+
+}  // namespace smemsim

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace smemsim {
+
+/// The text of each file in configs/, by its name without `.toml`.
+const std::map<std::string, std::string_view>& shipped_config_files();
+
+}  // namespace smemsim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace smemsim {
+
+/// Nothing, a count, a measure or text.
+using Cell = std::variant<std::monostate, std::uint64_t, double, std::string>;
+
+struct Field {
+  std::string name;
+  Cell value;
+};
+
+/// One row of a result. JSON and CSV are both written from it, so that they carry the same.
+using Record = std::vector<Field>;
+
+/// A JSON string with its quotes. Bytes that are not UTF-8 become U+FFFD.
+std::string json_string(std::string_view text);
+std::string json_value(const Cell& cell);
+/// `"a": 1, "b": 2`, without braces.
+std::string json_members(const Record& record, std::string_view separator = ", ");
+
+/// Each ends its line. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+std::string csv_header(const Record& record);
+std::string csv_row(const Record& record);
+
+}  // namespace smemsim

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace smemsim {
+
+/// Columns for a terminal. Cells are made printable.
+class TextTable {
+ public:
+  /// One letter a column: `l` aligns it left, `r` right.
+  explicit TextTable(std::string alignments) : alignments_(std::move(alignments)) {}
+
+  void add_row(std::vector<std::string> cells);
+  /// Columns with nothing below their heading, the first row, are left out.
+  void write(std::ostream& out, std::string_view indent = "  ") const;
+
+ private:
+  std::string alignments_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+/// Writes prose in lines of at most 100 columns, the first after `lead` and the others indented as far.
+void write_wrapped(std::ostream& out, std::string_view lead, std::string_view text);
+
+}  // namespace smemsim

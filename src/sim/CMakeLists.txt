@@ -1,0 +1,4 @@
+smemsim_library(sim
+  SOURCES collector.cpp result.cpp run_notes.cpp simulate.cpp
+  PUBLIC smemsim_config smemsim_trace
+  PRIVATE smemsim_units)

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+
+#include "src/sim/simulate.h"
+
+namespace smemsim {
+
+/// Adds what an SM finishes of one kernel to a run's result.
+class Collector final : public ResultSink {
+ public:
+  Collector(RunResult& run, const SimulationOptions& options) : run_(run), options_(options) {}
+
+  void on_complete(const Request& request) override;
+  void on_warp_end(const WarpId& warp, const WarpTime& time) override;
+
+  /// Call once, when the kernel has ended.
+  const Totals& finish(const Kernel& kernel);
+
+ private:
+  /// Small, because each line of a long trace may be a site. What overflows moves to `spilled_`.
+  struct SiteTally {
+    std::uint32_t instructions = 0;
+    std::uint32_t wavefronts = 0;
+    std::uint32_t bank_conflicts = 0;
+    std::uint32_t store_collisions = 0;
+
+    Counts widen() const { return {instructions, wavefronts, bank_conflicts, store_collisions}; }
+  };
+
+  void record_access(const Request& request);
+  Counts counts_of(SiteId site) const;
+  void add_sites(const Kernel& kernel);
+  void add_arrays(const Kernel& kernel);
+  void add_notes(const Kernel& kernel);
+
+  RunResult& run_;
+  const SimulationOptions& options_;
+  Totals totals_;
+  std::deque<SiteTally> sites_;
+  std::size_t site_count_ = 0;
+  std::map<SiteId, Counts> spilled_;
+};
+
+}  // namespace smemsim

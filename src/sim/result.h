@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/logic/warp_time.h"
+#include "src/trace/kernel.h"
+
+namespace smemsim {
+
+struct Counts {
+  std::uint64_t instructions = 0;
+  std::uint64_t wavefronts = 0;
+  std::uint64_t bank_conflicts = 0;
+  std::uint64_t store_collisions = 0;  ///< stores in which lanes wrote different values to one address
+
+  Counts& operator+=(const Counts& other);
+  bool operator==(const Counts&) const = default;
+};
+
+/// Orders by conflicts, then by wavefronts.
+bool costlier(const Counts& left, const Counts& right);
+
+struct Totals : Counts {
+  Cycle cycles = 0;
+  std::uint64_t replays = 0;
+  std::uint64_t bytes = 0;  ///< that the lanes asked for; a broadcast counts once for each lane
+  std::uint64_t blocks = 0;
+  StateCycles warp_cycles{};  ///< summed over all warps
+
+  Totals& operator+=(const Totals& other);
+  bool operator==(const Totals&) const = default;
+};
+
+struct KernelResult {
+  std::string name;
+  Totals totals{};
+};
+
+struct SiteResult {
+  std::size_t kernel = 0;  ///< index into RunResult::kernels
+  SiteId id = 0;
+  Site site{};
+  Counts counts{};
+};
+
+struct ArrayResult {
+  std::size_t kernel = 0;
+  SharedArray array{};
+  Counts counts{};
+};
+
+struct WarpResult {
+  std::size_t kernel = 0;
+  std::uint64_t block = 0;
+  unsigned warp = 0;
+  WarpTime time{};
+
+  bool operator==(const WarpResult&) const = default;
+};
+
+struct AccessResult {
+  std::size_t kernel = 0;
+  std::uint64_t block = 0;
+  unsigned warp = 0;
+  Operation op{};
+  std::uint32_t line = 0;
+  std::uint32_t wavefronts = 0;
+  std::uint32_t bank_conflicts = 0;
+  std::uint32_t replays = 0;
+  Cycle issue_cycle = 0;
+  Cycle complete_cycle = 0;
+  LaneMask value_lanes = 0;
+  std::vector<PerLane<Word>>
+      values{};  ///< `values[word][lane]`, for loads and atomics; 0 outside `value_lanes`
+
+  bool operator==(const AccessResult&) const = default;
+};
+
+/// Kernels run one after another, each on an empty SM and from cycle 0; their cycles add up.
+struct RunResult {
+  std::string arch;
+  double peak_bytes_per_cycle = 0;
+  unsigned bank_cycle_time = 1;
+  Totals totals{};
+  /// The same run with every phase taking one pass, if the caller has simulated that too.
+  std::optional<Cycle> conflict_free_cycles{};
+
+  std::vector<KernelResult> kernels{};
+  std::vector<SiteResult> sites{};  ///< the costliest first
+  std::uint64_t site_count = 0;     ///< including those that `sites` leaves out
+  std::vector<ArrayResult> arrays{};
+  std::vector<Note> notes{};
+  /// If asked for; by kernel, block and warp, and each warp's accesses in program order.
+  std::optional<std::deque<WarpResult>> warps{};
+  std::optional<std::deque<AccessResult>> accesses{};
+
+  double bytes_per_cycle() const;
+  /// The share of cycles in which the banks were busy.
+  double bank_utilization() const;
+};
+
+}  // namespace smemsim

@@ -1,0 +1,43 @@
+#include "src/sim/run_notes.h"
+
+#include <fmt/core.h>
+
+#include "src/support/text.h"
+
+namespace smemsim {
+namespace {
+
+std::string_view winner_under(WritePolicy policy) {
+  switch (policy) {
+    case WritePolicy::kLowestLane: return "the lowest lane of the last phase wins";
+    case WritePolicy::kHighestLane: return "the highest lane wins";
+    case WritePolicy::kChangedValue: return "a lane that changes the old value wins";
+    case WritePolicy::kSerialize: return "the lanes store one after another, so the highest wins";
+  }
+  return {};
+}
+
+std::string collision_note(const Config& config) {
+  const std::string_view winner = winner_under(config.parameters().write_arbiter.policy);
+  const Evidence evidence = config.provenance("write_arbiter.policy").evidence;
+  if (evidence == Evidence::kAssumed) {
+    return fmt::format("Which of the colliding lanes wins is undocumented on {}. This run assumes that {}.",
+                       config.name(), winner);
+  }
+  if (evidence == Evidence::kChosen)
+    return fmt::format("Where stores collide, {}, as write_arbiter.policy asks.", winner);
+  return fmt::format("Where stores collide, {} ({} on {}; CUDA promises no winner).", winner,
+                     name_of(evidence), config.name());
+}
+
+}  // namespace
+
+void add_run_notes(const Config& config, RunResult& run) {
+  if (run.totals.store_collisions != 0) run.notes.push_back({collision_note(config)});
+  if (run.totals.blocks > run.kernels.size() && run.totals.instructions != 0) {
+    run.notes.push_back({fmt::format("The cycles are those of one SM running all {}, not of a whole GPU.",
+                                     counted(run.totals.blocks, "block"))});
+  }
+}
+
+}  // namespace smemsim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+
+#include "models/kernel/probe.h"
+#include "src/config/config.h"
+#include "src/sim/result.h"
+
+namespace smemsim {
+
+/// A probe that also learns where each kernel begins and ends. Both calls come while that kernel's SystemC
+/// context is current: the first before its simulation starts, the second after it has ended well.
+class Observer : public Probe {
+ public:
+  virtual void begin_kernel(const Kernel& /*kernel*/) {}
+  virtual void end_kernel(const Kernel& /*kernel*/, const Totals& /*totals*/) {}
+  /// In place of `end_kernel`, when an exception is on its way out. Must not throw.
+  virtual void abandon_kernel() {}
+};
+
+struct SimulationOptions {
+  std::size_t most_sites = 10;
+  bool per_access = false;
+  bool per_warp = false;
+  /// The cycles in which the modules run as SystemC processes of their own, one nanosecond a cycle.
+  CycleWindow lock_step{};
+  std::vector<Observer*> observers{};
+  /// Called now and then with the accesses simulated so far.
+  std::function<void(std::uint64_t)> on_progress{};
+};
+
+/// Runs every kernel of the input. What the input or the chip refuses throws InputError.
+/// SystemC's kernel is global, so only one thread of a process may be in here at a time.
+RunResult simulate(const Config& config, Input& input, const SimulationOptions& options = {});
+
+/// The cycles that the input would take if every phase took one pass.
+Cycle simulate_without_conflicts(const Config& config, Input& input);
+
+}  // namespace smemsim

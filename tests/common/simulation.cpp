@@ -1,0 +1,31 @@
+#include "tests/common/simulation.h"
+
+namespace smemsim::test {
+namespace {
+
+RunResult run_in_full(const Config& config, Input& input) {
+  return simulate(config, input, {.most_sites = SIZE_MAX, .per_access = true, .per_warp = true});
+}
+
+}  // namespace
+
+Config chip(const std::string& arch, const std::vector<std::string>& settings) {
+  std::vector<Override> overrides;
+  overrides.reserve(settings.size());
+  for (const std::string& setting : settings) overrides.push_back(parse_override(setting));
+  return Config::load(arch).with(overrides);
+}
+
+std::unique_ptr<Input> input_of(const std::string& text, const InputOptions& options) {
+  return open_input(TextSource("test.trace", text), options);
+}
+
+RunResult run_text(const Config& config, const std::string& text) {
+  return run_in_full(config, *input_of(text));
+}
+
+RunResult run_file(const Config& config, const std::string& path, const InputOptions& options) {
+  return run_in_full(config, *open_input(path, options));
+}
+
+}  // namespace smemsim::test

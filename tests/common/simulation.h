@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/input/open_input.h"
+#include "src/sim/simulate.h"
+
+namespace smemsim::test {
+
+/// An architecture with `KEY=VALUE` settings applied.
+Config chip(const std::string& arch, const std::vector<std::string>& settings = {});
+
+/// Opens `text` as if it were a file called `test.trace`.
+std::unique_ptr<Input> input_of(const std::string& text, const InputOptions& options = {});
+
+/// Both list every access, warp and site.
+RunResult run_text(const Config& config, const std::string& text);
+RunResult run_file(const Config& config, const std::string& path, const InputOptions& options = {});
+
+}  // namespace smemsim::test
