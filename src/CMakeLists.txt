@@ -7,5 +7,6 @@ add_subdirectory(input)
 add_subdirectory(config)
 add_subdirectory(sim)
 add_subdirectory(report)
+add_subdirectory(html)
 
 add_subdirectory(cli)

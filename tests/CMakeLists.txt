@@ -5,7 +5,7 @@ include(GoogleTest)
 # Tests are many and short, so they compile without optimisation.
 set(SMEMSIM_TEST_OPTIONS -O0)
 
-add_library(smemsim_testing STATIC common/main.cpp common/files.cpp common/program.cpp)
+add_library(smemsim_testing STATIC common/main.cpp common/browser.cpp common/files.cpp common/program.cpp)
 target_link_libraries(smemsim_testing PUBLIC smemsim_support GTest::gmock)
 target_compile_definitions(smemsim_testing PRIVATE
   SMEMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SMEMSIM_PROGRAM="${PROJECT_BINARY_DIR}/smemsim")

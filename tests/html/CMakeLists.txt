@@ -1,0 +1,1 @@
+smemsim_test(html SOURCES page_test.cpp LINK smemsim_page)
