@@ -2,6 +2,7 @@
 add_subdirectory(support)
 
 add_subdirectory(trace)
+add_subdirectory(trace/native)
 add_subdirectory(input)
 
 add_subdirectory(config)

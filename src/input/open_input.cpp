@@ -6,6 +6,7 @@
 
 #include "src/input/selection.h"
 #include "src/trace/accelsim/reader.h"
+#include "src/trace/native/native_trace.h"
 #include "src/trace/nvbit/reader.h"
 
 namespace smemsim {
@@ -50,7 +51,7 @@ std::unique_ptr<Input> open_as(Format format, TextSource source, const InputOpti
     case Format::kNvbit:
       return nvbit::open_log(std::move(source), {options.zero_lanes.value_or(nvbit::ZeroPolicy::kGuess),
                                                  options.shared_base.value_or(0)});
-    default: throw InputError({source.name()}, "is in no known format");
+    default: return open_native_trace(std::move(source), options.definitions);
   }
 }
 
