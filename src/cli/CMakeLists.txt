@@ -2,12 +2,14 @@ add_executable(smemsim
   archs_command.cpp
   chip_options.cpp
   command_line.cpp
+  convert_command.cpp
   input_options.cpp
   main.cpp
   run_command.cpp)
 target_link_libraries(smemsim PRIVATE
   Boost::program_options
   smemsim_input
+  smemsim_native
   smemsim_report)
 target_compile_definitions(smemsim PRIVATE SMEMSIM_VERSION="${PROJECT_VERSION}")
 target_compile_options(smemsim PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,0 +1,33 @@
+#include <array>
+#include <iostream>
+
+#include "src/cli/input_options.h"
+#include "src/support/output_file.h"
+#include "src/trace/native/trace_writer.h"
+
+namespace smemsim::cli {
+
+int convert_command(Arguments arguments) {
+  CommandLine line(
+      "convert",
+      {"INPUT [--output FILE] [OPTION]...",
+       "Writes any input as trace lines, one instruction a line, which replay to the same result\n"
+       "on every architecture.",
+       {"traces/transpose.trace -D PAD=1", "kernelslist.g --kernel 3 --blocks 0 -o block0.trace"}});
+  add_input_options(line);
+  line.section("Output");
+  line.option("output,o", "FILE", "write to FILE, whole or not at all, in place of standard output");
+  line.flag("accesses-only", "leave out names, arrays, sites, shared sizes and notes");
+  if (!line.parse(arguments)) return kDone;
+
+  const std::array inputs{line.operand("input")};
+  const InputOptions options = read_input_options(line);
+  std::optional<OutputFile> file;
+  if (const std::string path = line.text("output").value_or("-"); path != "-") file.emplace(path, inputs);
+  write_trace(*open_input(inputs.front(), options), file ? file->stream() : std::cout,
+              line.has("accesses-only") ? TraceDetail::kAccessesOnly : TraceDetail::kFull);
+  if (file) file->commit();
+  return kDone;
+}
+
+}  // namespace smemsim::cli
