@@ -1,0 +1,10 @@
+# Not a test: run build/tests/bench/smemsim_bench by hand on a quiet machine.
+add_executable(smemsim_bench
+  main.cpp
+  bare_clock.cpp
+  measure.cpp
+  memory_cases.cpp
+  speed_cases.cpp
+  workload.cpp)
+target_link_libraries(smemsim_bench PRIVATE smemsim_testing smemsim_input smemsim_kernel smemsim_sim)
+add_dependencies(smemsim_bench smemsim)
