@@ -11,7 +11,7 @@ target_compile_definitions(smemsim_testing PRIVATE
   SMEMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SMEMSIM_PROGRAM="${PROJECT_BINARY_DIR}/smemsim")
 target_compile_options(smemsim_testing PRIVATE ${SMEMSIM_TEST_OPTIONS})
 
-add_library(smemsim_test_simulation STATIC common/simulation.cpp)
+add_library(smemsim_test_simulation STATIC common/listed_kernel.cpp common/simulation.cpp)
 target_link_libraries(smemsim_test_simulation PUBLIC smemsim_input smemsim_sim)
 target_compile_options(smemsim_test_simulation PRIVATE ${SMEMSIM_TEST_OPTIONS})
 

@@ -28,4 +28,20 @@ RunResult run_file(const Config& config, const std::string& path, const InputOpt
   return run_in_full(config, *open_input(path, options));
 }
 
+RunResult run_block(const Config& config, const BlockListing& block) {
+  const std::vector<BlockListing> blocks{block};
+  ListedKernel kernel(blocks);
+  return run_in_full(config, kernel);
+}
+
+double steady_cycles(const Config& config, BlockListing block, unsigned repeats) {
+  std::vector<BlockListing> blocks{std::move(block)};
+  const auto cycles = [&](unsigned times) {
+    blocks.front().repeats = times;
+    ListedKernel kernel(blocks);
+    return static_cast<double>(simulate(config, kernel).totals.cycles);
+  };
+  return (cycles(2 * repeats) - cycles(repeats)) / repeats;
+}
+
 }  // namespace smemsim::test

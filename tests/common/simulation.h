@@ -5,6 +5,7 @@
 
 #include "src/input/open_input.h"
 #include "src/sim/simulate.h"
+#include "tests/common/listed_kernel.h"
 
 namespace smemsim::test {
 
@@ -14,8 +15,12 @@ Config chip(const std::string& arch, const std::vector<std::string>& settings = 
 /// Opens `text` as if it were a file called `test.trace`.
 std::unique_ptr<Input> input_of(const std::string& text, const InputOptions& options = {});
 
-/// Both list every access, warp and site.
+/// These list every access, warp and site.
 RunResult run_text(const Config& config, const std::string& text);
 RunResult run_file(const Config& config, const std::string& path, const InputOptions& options = {});
+RunResult run_block(const Config& config, const BlockListing& block);
+
+/// The cycles that one more repeat of the block's listings takes, once the pipeline is full.
+double steady_cycles(const Config& config, BlockListing block, unsigned repeats = 16);
 
 }  // namespace smemsim::test

@@ -1,0 +1,3 @@
+smemsim_test(reference
+  SOURCES naive_model.cpp pipeline_property_test.cpp random_case.cpp
+  LINK smemsim_test_simulation rapidcheck)

@@ -1,0 +1,143 @@
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include <map>
+
+#include "tests/reference/naive_model.h"
+#include "tests/reference/random_case.h"
+
+namespace smemsim::test {
+namespace {
+
+RunResult run(const Config& config, const std::vector<BlockListing>& blocks, CycleWindow lock_step = {},
+              const std::vector<Observer*>& observers = {}) {
+  ListedKernel kernel(blocks);
+  return simulate(config, kernel, {.per_access = true, .per_warp = true, .lock_step = lock_step, .observers = observers});
+}
+
+/// Runs the warps in turn from barrier to barrier; the results come warp by warp.
+std::vector<Expected> expected_of(const Parameters& chip, const BlockListing& block) {
+  NaiveModel model(chip);
+  std::vector<std::vector<Expected>> by_warp(block.warps.size());
+  std::vector<std::size_t> position(block.warps.size());
+  while (position[0] < block.warps[0].size()) {
+    for (std::size_t warp = 0; warp < block.warps.size(); ++warp) {
+      while (position[warp] < block.warps[warp].size()) {
+        const Instruction& instruction = block.warps[warp][position[warp]++];
+        if (instruction.op.is_barrier()) break;
+        if (instruction.active != 0) by_warp[warp].push_back(model.execute(instruction));
+      }
+    }
+  }
+  std::vector<Expected> all;
+  for (const auto& results : by_warp) all.insert(all.end(), results.begin(), results.end());
+  return all;
+}
+
+RC_GTEST_PROP(Pipeline, GivesTheCountsValuesAndMemoryOfTheNaiveModel, ()) {
+  const Config config = random_chip();
+  const std::vector<BlockListing> blocks = random_blocks(config.parameters());
+  const RunResult result = run(config, blocks);
+  std::size_t index = 0;
+  for (const BlockListing& block : blocks) {
+    for (const Expected& expected : expected_of(config.parameters(), block)) {
+      const AccessResult& got = result.accesses->at(index++);
+      const std::string op = to_string(got.op);
+      RC_ASSERT(std::tuple(op, got.wavefronts, got.bank_conflicts) == std::tuple(op, expected.wavefronts, expected.bank_conflicts));
+      RC_ASSERT(std::pair(op, got.values) == std::pair(op, expected.values));
+    }
+  }
+  RC_ASSERT(index == result.accesses->size());
+}
+
+RC_GTEST_PROP(Pipeline, GivesTheSameResultsInLockStepAndRunningAhead, ()) {
+  const Config config = random_chip();
+  const std::vector<BlockListing> blocks = random_blocks(config.parameters());
+  const RunResult ahead = run(config, blocks);
+  const Cycle from = *rc::gen::inRange<Cycle>(0, ahead.totals.cycles);
+  Observer watcher;
+  for (const RunResult& other : {run(config, blocks, CycleWindow::always()), run(config, blocks, {from, from + 40}, {&watcher})}) {
+    RC_ASSERT(other.totals == ahead.totals);
+    RC_ASSERT(other.accesses == ahead.accesses);
+    RC_ASSERT(other.warps == ahead.warps);
+  }
+}
+
+/// Checks each wavefront at the banks against the addresses of its request.
+class BankAuditor : public Observer {
+ public:
+  explicit BankAuditor(const BankParameters& banks) : banks_(banks) {}
+
+  void on_bank_access(Cycle cycle, const Wavefront& wavefront) override {
+    RC_ASSERT(cycle >= free_at_);
+    free_at_ = cycle + banks_.cycle_time;
+    ++wavefronts;
+    const Request& request = *wavefront.request;
+    for (unsigned word = 0; word < kMaxLaneWords; ++word) {
+      for (const unsigned lane : Lanes(wavefront.granted[word])) {
+        const Address address = request.instruction.address[lane] + word * kWordBytes;
+        const unsigned bank = address / banks_.interleave() % banks_.count;
+        RC_ASSERT(wavefront.select.row(bank) == request.first_row + address / banks_.row_bytes());
+      }
+      if (wavefront.action == BankAction::kProbe) continue;
+      RC_ASSERT((served_[&request][word] & wavefront.granted[word]) == 0U);
+      served_[&request][word] |= wavefront.granted[word];
+    }
+  }
+
+  void on_complete(const Request& request) override {
+    WordMasks wanted{};
+    std::fill_n(wanted.begin(), request.instruction.op.words(), request.instruction.active);
+    RC_ASSERT(std::exchange(served_[&request], {}) == wanted);
+  }
+
+  std::uint64_t wavefronts = 0;
+
+ private:
+  BankParameters banks_;
+  Cycle free_at_ = 0;
+  std::map<const Request*, WordMasks> served_;
+};
+
+RC_GTEST_PROP(Pipeline, ServesEveryLaneOnceAndNoBankOnTwoRows, ()) {
+  const Config config = random_chip();
+  BankAuditor auditor(config.parameters().banks);
+  const RunResult result = run(config, random_blocks(config.parameters()), {}, {&auditor});
+  RC_ASSERT(auditor.wavefronts == result.totals.wavefronts);
+}
+
+/// Adds up each warp's states from the changes that a probe sees, apart from the scheduler's own sums.
+class StateWatcher : public Observer {
+ public:
+  void on_warp_state(Cycle cycle, const WarpId& warp, WarpState state) override {
+    auto& latest = latest_.try_emplace(warp.slot, WarpState::kIdle, 0).first->second;
+    if (latest.first != WarpState::kIdle) cycles[{warp.block, warp.warp}][latest.first] += cycle - latest.second;
+    latest = {state, cycle};
+  }
+
+  std::map<std::pair<std::uint64_t, unsigned>, StateCycles> cycles;
+
+ private:
+  std::map<unsigned, std::pair<WarpState, Cycle>> latest_;
+};
+
+RC_GTEST_PROP(Pipeline, AccountsForEveryCycleOfEveryWarp, ()) {
+  const Config config = random_chip();
+  const std::vector<BlockListing> blocks = random_blocks(config.parameters());
+  StateWatcher watcher;
+  const RunResult result = run(config, blocks, {}, {&watcher});
+  for (const WarpResult& warp : *result.warps) {
+    RC_ASSERT(warp.time.cycles.total() == warp.time.end - warp.time.start);
+    const StateCycles& seen = watcher.cycles[{warp.block, warp.warp}];
+    for (const WarpState state : kAllWarpStates) {
+      const std::string name(name_of(state));
+      RC_ASSERT(std::pair(name, warp.time.cycles[state]) == std::pair(name, seen[state]));
+    }
+    Cycle instructions = 0;
+    for (const Instruction& instruction : blocks[warp.block].warps[warp.warp]) instructions += 1 + instruction.gap;
+    RC_ASSERT(warp.time.cycles[WarpState::kIssuing] == instructions * config.parameters().warp_scheduler.issue_cycles);
+  }
+}
+
+}  // namespace
+}  // namespace smemsim::test

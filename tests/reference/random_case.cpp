@@ -1,0 +1,111 @@
+#include "tests/reference/random_case.h"
+
+#include <rapidcheck.h>
+
+#include <random>
+
+namespace smemsim::test {
+namespace {
+
+constexpr unsigned kRegionBytes = 1024;
+
+unsigned pick(unsigned least, unsigned most) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
+}
+
+Operation random_operation(const Parameters& chip, std::mt19937& random) {
+  for (;;) {
+    const Operation op = all_operations()[random() % all_operations().size()];
+    const bool integer = op.type <= NumberType::kSigned;
+    // Most operations are atomics, so they are thinned out.
+    if (!op.is_barrier() && integer && chip.sm.operations.covers(op) && (!op.is_atomic() || random() % 5 == 0)) return op;
+  }
+}
+
+Instruction random_access(const Parameters& chip, Address region, std::mt19937 random) {
+  Instruction instruction;
+  const Operation op = random_operation(chip, random);
+  const std::array<LaneMask, 6> masks{kAllLanes, kAllLanes, kAllLanes, LaneMask(random()), LaneMask(random() & random() & random()),
+                                      first_lanes(random() % kWarpSize)};
+  instruction.header() = {.op = op,
+                          .active = op.is_matrix() ? op.address_lanes() : masks[random() % masks.size()],
+                          .dep = std::uint32_t(random() % 4),
+                          .gap = std::uint32_t(random() % 3 == 0 ? random() % 6 : 0),
+                          .has_data = true};
+  const unsigned elements = std::min(kRegionBytes / op.bytes, 2U << random() % 10);
+  const unsigned stride = random() % 2 == 0 ? random() % 34 : 0;
+  const bool scattered = random() % 2 == 0;
+  const unsigned partner = random() % 4;
+  const Word value_bits = random() % 2 == 0 ? 1 : ~Word{0};
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    instruction.address[lane] = region + (scattered ? random() : lane * stride) % elements * op.bytes;
+    if ((lane ^ partner) < lane) instruction.address[lane] = instruction.address[lane ^ partner];
+    for (unsigned word = 0; word < kMaxLaneWords; ++word) {
+      instruction.data[word][lane] = random() & value_bits;
+      instruction.compare[word][lane] = random() % 2 & value_bits;
+    }
+  }
+  return instruction;
+}
+
+BlockListing random_block(const Parameters& chip) {
+  const unsigned warps = pick(1, 6);
+  const unsigned barriers = pick(0, 3);
+  BlockListing block{std::vector<WarpListing>(warps), warps * kRegionBytes};
+  for (unsigned warp = 0; warp < warps; ++warp) {
+    WarpListing& listing = block.warps[warp];
+    Address region = 0;
+    for (unsigned epoch = 0; epoch <= barriers; ++epoch) {
+      if (epoch != 0) listing.push_back(strided("bar", 0));
+      region = (warp + epoch) % warps * kRegionBytes;
+      for (unsigned left = pick(0, 4); left != 0; --left) {
+        listing.push_back(random_access(chip, region, std::mt19937(pick(0, 1U << 30))));
+      }
+    }
+    for (Address start = region; start < region + kRegionBytes; start += 512) {
+      listing.push_back(access("ld.b128", [start](unsigned lane) { return start + 16 * lane; }));
+    }
+  }
+  return block;
+}
+
+}  // namespace
+
+Config random_chip() {
+  static const std::vector<std::pair<std::string, std::vector<std::string>>> kChoices{
+      {"sm.max_blocks", {"1", "2"}},
+      {"warp_scheduler.count", {"1", "3", "4"}},
+      {"warp_scheduler.policy", {"loose-round-robin", "greedy-then-oldest", "greedy-then-youngest"}},
+      {"warp_scheduler.issue_cycles", {"1", "3"}},
+      {"warp_scheduler.queue_depth", {"1", "2", "8"}},
+      {"replay.enabled", {"false", "true"}},
+      {"crossbar.phase_bytes", {"auto", "32", "512"}},
+      {"crossbar.phase_lanes", {"8", "32"}},
+      {"crossbar.split_bytes", {"4", "8", "16"}},
+      {"crossbar.broadcast", {"none", "one-word", "multicast"}},
+      {"crossbar.merge_loads", {"none", "lane-pairs"}},
+      {"crossbar.queue_depth", {"1", "3"}},
+      {"crossbar.slots", {"1", "2", "4"}},
+      {"crossbar.pass_interval", {"1", "3"}},
+      {"banks.count", {"8", "16", "31", "33", "48", "64", "128"}},
+      {"banks.width_bytes", {"4", "8", "16"}},
+      {"banks.interleave_bytes", {"auto", "4"}},
+      {"banks.cycle_time", {"1", "3"}},
+      {"banks.addressing", {"independent", "single-row"}},
+      {"write_arbiter.policy", {"highest-lane", "changed-value", "serialize"}}};
+  std::vector<std::string> settings;
+  for (const auto& choice : kChoices) {
+    if (pick(0, 2) == 2) settings.push_back(choice.first + '=' + choice.second[pick(0, choice.second.size() - 1)]);
+  }
+  const std::string arch = *rc::gen::elementOf(shipped_architectures());
+  RC_LOG() << arch << ' ' << rc::toString(settings) << '\n';
+  return chip(arch, settings);
+}
+
+std::vector<BlockListing> random_blocks(const Parameters& chip) {
+  std::vector<BlockListing> blocks(pick(1, 3));
+  for (BlockListing& block : blocks) block = random_block(chip);
+  return blocks;
+}
+
+}  // namespace smemsim::test
