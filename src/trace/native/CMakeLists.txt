@@ -4,3 +4,4 @@ smemsim_library(native
           site_table.cpp trace_parser.cpp trace_writer.cpp
   PUBLIC smemsim_trace
   PRIVATE taocpp::pegtl)
+target_compile_options(smemsim_native PRIVATE $<$<CONFIG:Release>:-O3>)

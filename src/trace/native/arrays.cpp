@@ -53,29 +53,31 @@ unsigned read_member_offset(Scanner& in, const ElementType& type) {
 
 void ArrayElement::locate(const Context& context, LaneMask lanes, unsigned bytes,
                           PerLane<Address>& addresses) const {
-  addresses.fill(0);
+  PerLane<Address> element{};
   Values index;
   for (std::size_t dimension = 0; dimension < indices.size(); ++dimension) {
     const std::uint32_t extent = array->extents[dimension];
     evaluate(*indices[dimension], context, lanes, index);
-    for (const unsigned lane : Lanes(lanes)) {
-      if (static_cast<std::uint64_t>(index[lane]) >= extent) {
-        throw Fault(
-            fmt::format("index {} is out of bounds{} of {}", to_string(indices[dimension]->type, index[lane]),
-                        indices.size() > 1 ? fmt::format(" in dimension {}", dimension + 1) : "",
-                        declaration(*array)),
-            lane);
-      }
-      addresses[lane] = addresses[lane] * extent + index[lane];
+    if (const auto lane = first_outside(index, lanes, extent)) {
+      throw Fault(
+          fmt::format("index {} is out of bounds{} of {}", to_string(indices[dimension]->type, index[*lane]),
+                      indices.size() > 1 ? fmt::format(" in dimension {}", dimension + 1) : "",
+                      declaration(*array)),
+          lane);
+    }
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      element[lane] = element[lane] * extent + static_cast<Address>(index[lane]);
     }
   }
+  const Address first = array->offset + member_offset;
+  const std::uint32_t element_bytes = array->element_bytes;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) addresses[lane] = first + element[lane] * element_bytes;
+  if (member_offset + bytes <= element_bytes) return;
   for (const unsigned lane : Lanes(lanes)) {
-    const Address inside = addresses[lane] * array->element_bytes + member_offset;
-    if (bytes > array->bytes - inside) {
+    if (bytes > array->offset + array->bytes - addresses[lane]) {
       throw Fault(fmt::format("the {}-byte access runs past the end of {}", bytes, declaration(*array)),
                   lane);
     }
-    addresses[lane] = array->offset + inside;
   }
 }
 

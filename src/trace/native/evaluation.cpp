@@ -114,11 +114,16 @@ void compute_for(unsigned width, const Node& node, const Context& context, LaneM
 
 void read_thread_index(const Context& context, std::size_t axis, Values& values) {
   const Dim3& shape = context.block_shape;
-  Dim3 place = place_in(shape, context.warp * kWarpSize);
+  const std::uint32_t first_thread = context.warp * kWarpSize;
+  const std::uint32_t threads_a_step = axis == 0 ? 1 : axis == 1 ? shape[0] : shape[0] * shape[1];
+  const std::uint32_t extent = shape[axis];
+  std::uint32_t index = first_thread / threads_a_step % extent;
+  std::uint32_t threads_left = threads_a_step - first_thread % threads_a_step;
   for (std::int64_t& value : values) {
-    value = place[axis];
-    for (std::size_t carry = 0; carry < place.size() && ++place[carry] == shape[carry]; ++carry)
-      place[carry] = 0;
+    value = index;
+    if (--threads_left != 0) continue;
+    threads_left = threads_a_step;
+    if (++index == extent) index = 0;
   }
 }
 
@@ -195,6 +200,17 @@ LaneMask evaluate_test(const Node& node, const Context& context, LaneMask lanes)
   LaneMask holds = 0;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) holds |= LaneMask{values[lane] != 0} << lane;
   return holds & lanes;
+}
+
+std::optional<unsigned> first_outside(const Values& values, LaneMask lanes, std::int64_t limit) {
+  // A pass without branches settles the usual case, in which even the other lanes are inside.
+  std::uint64_t signs = 0;
+  for (const std::uint64_t value : values) signs |= value | (limit - 1 - value);
+  if (signs >> 63 == 0) return std::nullopt;
+  for (const unsigned lane : Lanes(lanes)) {
+    if (values[lane] < 0 || values[lane] >= limit) return lane;
+  }
+  return std::nullopt;
 }
 
 std::int64_t evaluate_uniform(const Node& node, const Context& context) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -38,6 +39,9 @@ void evaluate(const Node& node, const Context& context, LaneMask lanes, Values& 
 
 /// Those of `lanes` in which the value is not zero.
 LaneMask evaluate_test(const Node& node, const Context& context, LaneMask lanes);
+
+/// The first of `lanes` whose value is negative or not below `limit`.
+std::optional<unsigned> first_outside(const Values& values, LaneMask lanes, std::int64_t limit);
 
 /// For an expression that does not vary by lane.
 std::int64_t evaluate_uniform(const Node& node, const Context& context);

@@ -41,6 +41,13 @@ IntType result_type(Operator op, IntType left, IntType right) {
 }  // namespace
 
 Expression constant(std::int64_t value, IntType type) {
+  // Nearly every line has a small stride or `dep`, which then costs no allocation.
+  static const auto kSmall = [] {
+    std::array<Expression, 256> small;
+    for (unsigned i = 0; i < small.size(); ++i) small[i] = std::make_shared<const Node>(Node{.value = i});
+    return small;
+  }();
+  if (type == IntType::kInt && static_cast<std::uint64_t>(value) < kSmall.size()) return kSmall[value];
   return std::make_shared<const Node>(Node{.type = type, .value = value});
 }
 

@@ -16,17 +16,10 @@ void evaluate_addresses(const Node& node, const Context& context, LaneMask lanes
                         PerLane<Address>& addresses) {
   Values values;
   evaluate(node, context, lanes, values);
-  std::int64_t all_bits = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    addresses[lane] = static_cast<Address>(values[lane]);
-    all_bits |= values[lane];
+  if (const auto lane = first_outside(values, lanes, std::int64_t{1} << kWordBits)) {
+    throw Fault(fmt::format("address {} is out of range", to_string(node.type, values[*lane])), lane);
   }
-  if (all_bits >> kWordBits == 0) return;
-  for (const unsigned lane : Lanes(lanes)) {
-    if (values[lane] != addresses[lane]) {
-      throw Fault(fmt::format("address {} is out of range", to_string(node.type, values[lane])), lane);
-    }
-  }
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) addresses[lane] = static_cast<Address>(values[lane]);
 }
 
 /// A negative value fits if its two's complement does.

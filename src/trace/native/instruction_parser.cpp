@@ -30,11 +30,12 @@ bool list_comes_next(Scanner in) {
 }
 
 /// Reads a number or `-` for each lane, gives the numbers to `store`, and returns their lanes.
+/// The caller may have read the first `count` numbers.
 template <class Store>
 LaneMask read_lane_list(Scanner& in, std::string_view entry, std::string_view entries, WideValue most,
-                        Store store) {
-  LaneMask present = 0;
-  std::uint64_t count = 0;
+                        Store store, std::uint64_t count = 0) {
+  LaneMask present = first_lanes(count);
+  if (count != 0) in.take(',');
   for (; is_digit(in.peek()) || in.peek() == '-'; ++count) {
     if (in.peek() == '-' && !is_digit(in.peek(1))) {
       in.skip(1);
@@ -131,9 +132,11 @@ void InstructionParser::read_address(Scanner& in, const Arrays& arrays, Instruct
   if (bracketed && !list_comes_next(in)) {
     line.address = read_expression(in, names_);
   } else {
-    line.listed_lanes = read_lane_list(
-        in, "an address", "addresses", std::numeric_limits<Address>::max(),
-        [&](unsigned lane, WideValue value) { line.listed[lane] = static_cast<Address>(value); });
+    const auto store = [&](unsigned lane, WideValue value) {
+      line.listed[lane] = static_cast<Address>(value);
+    };
+    line.listed_lanes = read_lane_list(in, "an address", "addresses", std::numeric_limits<Address>::max(),
+                                       store, in.plain_numbers(line.listed));
   }
   if (bracketed) in.expect("]");
 }

@@ -87,6 +87,7 @@ class WarpRunner {
     const Loop* loop;
     Values step;
     PerLane<std::uint32_t> rounds;
+    std::uint32_t fewest_rounds;
     /// Its rounds times those of the loops around it, the warps and the blocks.
     std::uint64_t total_rounds;
     std::uint32_t round = 0;
@@ -140,7 +141,7 @@ class WarpRunner {
                               grouped(total), grouped(program_.max_rounds)));
     }
     if (total == 0) return;
-    loops_.push_back({&loop, step, rounds, total});
+    loops_.push_back({&loop, step, rounds, std::ranges::min(rounds), total});
     counters_.push_back(from);
     frames_.push_back({&loop.body, lanes_in_round(loops_.back()), true});
   }
@@ -156,12 +157,12 @@ class WarpRunner {
     Frame& frame = frames_.back();
     if (!frame.is_loop) return frames_.pop_back();
     LoopState& state = loops_.back();
-    ++state.round;
-    frame.lanes = lanes_in_round(state);
+    if (++state.round >= state.fewest_rounds) frame.lanes = lanes_in_round(state);
     frame.next = 0;
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      counters_.back()[lane] = advanced(counters_.back()[lane], state.loop->progression, state.step[lane]);
-    }
+    const Progression progression = state.loop->progression;
+    Values& counter = counters_.back();
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+      counter[lane] = advanced(counter[lane], progression, state.step[lane]);
     if (frame.lanes != 0) return;
     frames_.pop_back();
     loops_.pop_back();

@@ -92,7 +92,8 @@ void Scanner::expect(std::string_view symbol) {
 }
 
 std::string_view Scanner::peek_name() const {
-  return is_name_start(peek()) ? leading(rest(), is_name_part) : std::string_view();
+  if (is_digit(peek())) return {};
+  return leading(rest(), [](char letter) { return is_name_part(letter); });
 }
 
 std::string_view Scanner::name(std::string_view what) {
@@ -142,9 +143,27 @@ char Scanner::escaped_letter() {
   return static_cast<char>(high * 16 + low);
 }
 
-WideValue Scanner::any_number(std::string_view what, WideValue most) {
+std::size_t Scanner::plain_numbers(std::span<std::uint32_t> numbers) {
+  constexpr std::ptrdiff_t kSafeDigits = 9;
+  const char* start = at_;
+  std::size_t count = 0;
+  for (; count < numbers.size(); ++count) {
+    const char* const limit = start + std::min(end_ - start, kSafeDigits + 1);
+    const char* at = start;
+    std::uint32_t value = 0;
+    for (; at != limit && is_digit(*at); ++at) value = value * 10 + (*at - '0');
+    if (at == start || at == limit || *at != ' ' || (*start == '0' && at != start + 1)) break;
+    numbers[count] = value;
+    start = at + 1;
+  }
+  skip(start - at_);
+  return count;
+}
+
+WideValue Scanner::number(std::string_view what, WideValue most) {
   if (!is_digit(peek())) fail_expecting(what);
-  const std::string_view token = leading(rest(), continues_number);
+  const std::string_view token =
+      leading(rest(), [](char letter) { return is_name_part(letter) || letter == '.'; });
   const WideValue value = parse_literal(token).value;
   if (value > most) {
     throw Fault(fmt::format("{} is too large for {}; the most is {}", in_quotes(token), what, most));

@@ -63,23 +63,15 @@ class Scanner {
   /// A word, or anything in double quotes with the escapes `\"`, `\\` and `\xHH`.
   std::string text(std::string_view what);
 
-  WideValue number(std::string_view what, WideValue most) {
-    // Short decimal numbers are most of what a long trace holds.
-    constexpr std::size_t kSafeDigits = 18;
-    std::uint64_t value = 0;
-    std::size_t length = 0;
-    for (; is_digit(peek(length)); ++length) value = value * 10 + (at_[length] - '0');
-    const bool plain = length == 1 || (length > 1 && length <= kSafeDigits && *at_ != '0');
-    if (!plain || continues_number(peek(length)) || value > most) return any_number(what, most);
-    skip(length);
-    return value;
-  }
+  /// A literal for something called `what`, which may not be above `most`.
+  WideValue number(std::string_view what, WideValue most);
+  /// Reads plain decimal numbers that each have one space after them, which is most of a long trace, and
+  /// returns how many. It leaves anything else to `number`.
+  std::size_t plain_numbers(std::span<std::uint32_t> numbers);
 
   [[noreturn]] void fail_expecting(std::string_view what) const;
 
  private:
-  static constexpr bool continues_number(char letter) { return is_name_part(letter) || letter == '.'; }
-  WideValue any_number(std::string_view what, WideValue most);
   char escaped_letter();
 
   const char* at_;
