@@ -50,6 +50,12 @@ class Link final : public sc_core::sc_interface, public sc_core::sc_object {
   }
 
   std::size_t size() const { return entries_.size(); }
+  /// How many of the items show.
+  std::size_t shown(Cycle now) const {
+    std::size_t count = size();
+    while (count != 0 && entries_[count - 1].shows_at > now) --count;
+    return count;
+  }
   /// Counted from the oldest, shown or not.
   const T& operator[](std::size_t index) const { return *entries_[index].item; }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "models/logic/instruction.h"
@@ -8,12 +9,12 @@
 
 namespace smemsim {
 
-/// The barriers of one block. Each call returns the warps that it releases.
+/// The barriers of one block. A call that opens a barrier returns the warps that waited there.
 class BarrierTable {
  public:
   explicit BarrierTable(unsigned warps = 0) : live_warps_(warps) {}
 
-  WarpMask arrive(const InstructionHeader& instruction, unsigned slot) {
+  std::optional<WarpMask> arrive(const InstructionHeader& instruction, unsigned slot) {
     Barrier& barrier = barriers_[instruction.barrier_id];
     barrier.expected = instruction.barrier_warps;
     ++barrier.arrived;
@@ -22,16 +23,16 @@ class BarrierTable {
   }
 
   /// A finished warp no longer holds up a barrier of the whole block.
-  WarpMask finish_warp() {
+  std::optional<WarpMask> finish_warp() {
     --live_warps_;
-    WarpMask released = 0;
-    for (Barrier& barrier : barriers_) released |= open_if_complete(barrier);
+    std::optional<WarpMask> released;
+    for (Barrier& barrier : barriers_) {
+      if (const auto waiting = open_if_complete(barrier)) released = released.value_or(0) | *waiting;
+    }
     return released;
   }
 
   unsigned live_warps() const { return live_warps_; }
-  /// How many barriers have opened.
-  std::uint64_t epoch() const { return epoch_; }
 
  private:
   struct Barrier {
@@ -40,16 +41,14 @@ class BarrierTable {
     WarpMask waiting = 0;
   };
 
-  WarpMask open_if_complete(Barrier& barrier) {
-    if (barrier.arrived == 0 || barrier.arrived < (barrier.expected == 0 ? live_warps_ : barrier.expected))
-      return 0;
-    ++epoch_;
+  std::optional<WarpMask> open_if_complete(Barrier& barrier) const {
+    const unsigned expected = barrier.expected == 0 ? live_warps_ : barrier.expected;
+    if (barrier.arrived == 0 || barrier.arrived < expected) return std::nullopt;
     return std::exchange(barrier, {}).waiting;
   }
 
   std::array<Barrier, kBarriersPerBlock> barriers_{};
   unsigned live_warps_;
-  std::uint64_t epoch_ = 0;
 };
 
 }  // namespace smemsim

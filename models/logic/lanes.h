@@ -30,18 +30,21 @@ constexpr unsigned lowest_lane(LaneMask mask) { return std::countr_zero(mask); }
 constexpr unsigned highest_lane(LaneMask mask) { return kWarpSize - 1 - std::countl_zero(mask); }
 constexpr unsigned lane_count(LaneMask mask) { return std::popcount(mask); }
 
-/// The lanes of a mask in ascending order: `for (unsigned lane : Lanes(mask))`.
-class Lanes {
+/// The positions of the set bits of a mask, in ascending order: `for (unsigned lane : Lanes(mask))`.
+template <class Mask>
+class SetBits {
  public:
-  constexpr explicit Lanes(LaneMask mask) : mask_(mask) {}
-  constexpr Lanes begin() const { return *this; }
-  static constexpr Lanes end() { return Lanes(0); }
-  constexpr unsigned operator*() const { return lowest_lane(mask_); }
+  constexpr explicit SetBits(Mask mask) : mask_(mask) {}
+  constexpr SetBits begin() const { return *this; }
+  static constexpr SetBits end() { return SetBits(0); }
+  constexpr unsigned operator*() const { return std::countr_zero(mask_); }
   constexpr void operator++() { mask_ &= mask_ - 1; }
-  constexpr bool operator==(const Lanes&) const = default;
+  constexpr bool operator==(const SetBits&) const = default;
 
  private:
-  LaneMask mask_;
+  Mask mask_;
 };
+
+using Lanes = SetBits<LaneMask>;
 
 }  // namespace smemsim

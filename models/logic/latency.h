@@ -1,18 +1,55 @@
 #pragma once
 
-#include "models/logic/parameters.h"
+#include <algorithm>
+
+#include "models/logic/request.h"
 
 namespace smemsim {
 
-/// From an uncontended load's issue to its first grant: the register read and one link.
-constexpr unsigned cycles_to_crossbar(const Parameters& parameters) {
-  return parameters.warp_scheduler.address_cycles + 1;
+/// The least `crossbar.load_latency`: a cycle each to the crossbar, the arbiter and the banks, the banks' own
+/// time, and one on the return bus.
+constexpr unsigned shortest_load_latency(const Parameters& parameters) {
+  return 3 + parameters.banks.cycle_time + 1;
 }
 
-/// The least `crossbar.load_latency` that the stages allow: on to the arbiter, to the banks, through them and
-/// home.
-constexpr unsigned shortest_load_latency(const Parameters& parameters) {
-  return cycles_to_crossbar(parameters) + 2 + parameters.banks.cycle_time + 1;
+/// Carries results back to the registers in order, one phase's worth a cycle, whether that phase was empty or
+/// not.
+class ReturnBus {
+ public:
+  explicit ReturnBus(const Parameters& parameters)
+      : rest_of_latency_(parameters.crossbar.load_latency - shortest_load_latency(parameters)) {}
+
+  /// When a request completes whose last wavefront has come back from the banks in cycle `now`.
+  Cycle completion(const Request& request, Cycle now) {
+    const Operation& op = request.instruction.op;
+    if (!op.returns_values()) return std::max(free_at_, now + 1) + rest_of_latency_;
+    // Each matrix is a whole register, so all but the last have left already.
+    free_at_ = std::max(free_at_, now) + (op.is_matrix() ? 1 : request.progress.plan.phases());
+    return free_at_ + rest_of_latency_;
+  }
+
+ private:
+  unsigned rest_of_latency_;
+  Cycle free_at_ = 0;
+};
+
+/// Whether the scheduler must issue the request again before its next pass.
+constexpr bool needs_replay(const ReplayParameters& replay, Sequel sequel) {
+  return sequel == Sequel::kWriteBack || sequel == Sequel::kRetry ||
+         (replay.enabled && sequel != Sequel::kDone);
+}
+
+/// The cycles from a pass to the next one of its request, where a replay lies between and nothing is in its
+/// way.
+constexpr unsigned replay_delay(const Parameters& parameters, const Progress& progress, Sequel sequel) {
+  switch (sequel) {
+    case Sequel::kSamePhase:
+      return progress.cost.bank_conflicts == 0 ? parameters.replay.first_cycles
+                                               : parameters.replay.later_cycles;
+    case Sequel::kWriteBack: return parameters.atomics.write_back_cycles;
+    case Sequel::kRetry: return parameters.atomics.retry_cycles;
+    default: return 0;  // a further phase is known beforehand, and need not wait for a conflict to be found
+  }
 }
 
 }  // namespace smemsim

@@ -30,14 +30,17 @@ struct SchedulerParameters {
   unsigned count = 1;
   SchedulingPolicy policy = SchedulingPolicy::kLooseRoundRobin;
   unsigned issue_cycles = 1;
+  unsigned access_interval = 1;  ///< from a warp's access to its next
+  unsigned barrier_delay = 1;    ///< from a warp's access to its next barrier
   unsigned queue_depth = 1;
-  unsigned address_cycles = 1;  ///< to read an instruction's addresses from the registers
-  unsigned data_cycles = 0;     ///< to read each register of its data
+  unsigned register_cycles = 1;  ///< to read one register of a queued access: its address, then its data
+  unsigned data_latency = 0;     ///< more, until the data has arrived
 };
 
 struct BarrierParameters {
-  unsigned latency = 1;
-  unsigned release_interval = 0;
+  unsigned arrival_interval = 1;
+  unsigned latency = 1;       ///< from the last arrival to the release
+  unsigned fence_cycles = 1;  ///< from the last pass before a barrier to the first after it
 };
 
 struct ReplayParameters {
@@ -55,10 +58,11 @@ struct CrossbarParameters {
   unsigned split_bytes = kMaxLaneWords * kWordBytes;
   Broadcast broadcast = Broadcast::kMulticast;
   LoadMerging merge_loads = LoadMerging::kNone;
-  unsigned queue_depth = 2;
+  unsigned queue_depth = 2;  ///< accesses, from their admission to their last turn
+  unsigned data_words = 32;  ///< registers of store data, likewise
   unsigned request_interval = 1;
   unsigned slots = 1;
-  unsigned pass_interval = 1;
+  unsigned slot_depth = 1;
   unsigned load_latency = 0;  ///< from issue to result, for a load of one phase and one wavefront
   /// Not hardware: every phase takes one pass, to price the conflicts. Loaded values are then meaningless.
   bool ignore_conflicts = false;
@@ -90,8 +94,8 @@ struct AtomicParameters {
   RetryLoop retry_loop = RetryLoop::kLock;
   unsigned cas_passes = 1;
   bool merge_increments = false;
-  unsigned extra_latency = 0;
-  unsigned retry_cycles = 0;  ///< for one turn of the retry loop
+  unsigned write_back_cycles = 0;  ///< from the read of a retry loop to its write
+  unsigned retry_cycles = 0;       ///< from that write to the losers' next read
 };
 
 struct Parameters {

@@ -68,7 +68,7 @@ void PassSequencer::begin(const Instruction& instruction, Row first_row, Progres
   if (op.kind == OpKind::kAsyncCopy)
     return begin_sweep(progress, lanes, BankAction::kWrite, Sharing::kOneLane);
   if (op.is_store()) return begin_sweep(progress, lanes, BankAction::kWrite, store_sharing_);
-  if (runs_as_loop(op)) {
+  if (runs_as_loop(atomics_, op)) {
     progress.looping_lanes = lanes;
     return begin_sweep(progress, lanes, BankAction::kProbe, load_sharing_);
   }

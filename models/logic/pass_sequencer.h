@@ -62,6 +62,10 @@ struct Progress {
   unsigned passes_of_grant = 0;
 };
 
+constexpr bool runs_as_loop(const AtomicParameters& atomics, const Operation& op) {
+  return op.is_atomic() && !atomics.native.covers(op);
+}
+
 /// Turns a request into passes, one at a time. It holds only the rules; a request's state is its Progress.
 class PassSequencer {
  public:
@@ -71,8 +75,6 @@ class PassSequencer {
   void begin(const Instruction& instruction, Row first_row, Progress& progress) const;
   /// Call until the pass's sequel is kDone.
   void next_pass(const Instruction& instruction, Progress& progress, Pass& pass) const;
-
-  bool runs_as_loop(const Operation& op) const { return op.is_atomic() && !atomics_.native.covers(op); }
 
  private:
   void begin_sweep(Progress& progress, LaneMask lanes, BankAction action, Sharing sharing) const;

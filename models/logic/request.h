@@ -20,8 +20,7 @@ struct Request {
   WarpId issuer{};
   std::uint64_t sequence = 0;  ///< the warp's instructions before this one
   Row first_row = 0;           ///< of the block's allocation
-  unsigned block_slot = 0;
-  std::uint64_t epoch = 0;     ///< barriers that the block had passed when this was issued
+  std::uint64_t epoch = 0;     ///< barriers that had opened in the SM when this was issued
   Request* younger = nullptr;  ///< the next access in flight of the same warp
   Cycle issue_cycle = 0;
   Cycle complete_cycle = 0;
@@ -38,6 +37,14 @@ struct Request {
   Instruction instruction{};
   Progress progress{};
   LaneValues result{};  ///< at completion, what each lane receives
+
+  /// The registers of data that travel with it. A copy's data comes from global memory.
+  unsigned data_words() const {
+    const Operation& op = instruction.op;
+    if (op.is_load() || op.kind == OpKind::kAsyncCopy || op.atomic == AtomicOp::kAddOne || replays != 0)
+      return 0;
+    return op.value_words() * (op.is_cas() ? 2 : 1);
+  }
 };
 
 }  // namespace smemsim

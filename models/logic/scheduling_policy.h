@@ -10,6 +10,7 @@ namespace smemsim {
 
 /// Bit i stands for the SM's warp slot i.
 using WarpMask = std::uint64_t;
+using WarpSlots = SetBits<WarpMask>;
 
 constexpr WarpMask warp_bit(unsigned slot) { return WarpMask{1} << slot; }
 

@@ -16,9 +16,9 @@ enum class Hold : std::uint8_t {
 /// What a warp asks of its scheduler.
 enum class Wish : std::uint8_t {
   kNothing,
-  kOtherInstruction,
-  kQueueEntry,
-  kSleep,  ///< until `Warp::wake_cycle`
+  kIssueSlot,
+  kQueueEntry,  ///< an issue slot, and room in the queue
+  kSleep,
   kExit,
 };
 
@@ -27,45 +27,54 @@ struct Warp {
   struct Need {
     Wish wish;
     WarpState state;  ///< while the wish is not granted
+    Cycle until = 0;  ///< of a sleep
   };
 
   WarpId id{};
   unsigned block_slot = 0;
+  Row first_row = 0;
   unsigned scheduler = 0;
 
   Request* next = nullptr;  ///< fetched and not yet issued; null after the last
   std::uint32_t gap_left = 0;
   Scoreboard scoreboard{};
+  Cycle issue_end = 0;      ///< its latest instruction has the scheduler until then
+  Cycle spacing_end = 0;    ///< `next` keeps a distance from its latest access
+  Cycle release_cycle = 0;  ///< from a barrier, or for a replay
+  bool at_barrier = false;
   Hold hold = Hold::kNone;
   Request* held = nullptr;
-  bool at_barrier = false;
-  unsigned queued_barriers = 0;
-  InstructionHeader last_barrier{};
-  Cycle wake_cycle = 0;
 
-  WarpState state = WarpState::kIdle;
+  WarpState state = WarpState::kIssuing;
   Cycle state_since = 0;
   Cycle queue_full_mark = 0;  ///< its queue's count of full cycles when the warp began to want an entry
   WarpTime time{};
 
   Need need(Cycle now) const {
     using enum WarpState;
+    const bool replaying = hold == Hold::kMustReplay || hold == Hold::kReplayed;
+    const Cycle busy_until = gap_left == 0 && spacing_end > issue_end ? spacing_end : issue_end;
+    if (now < busy_until) return {Wish::kSleep, state == kReplay ? kReplay : kIssuing, busy_until};
     if (at_barrier) return {Wish::kNothing, kBarrier};
-    if (now < wake_cycle) return {Wish::kSleep, hold == Hold::kMustReplay ? kReplay : kBarrier};
-    if (hold == Hold::kMustReplay) return {Wish::kQueueEntry, kReplay};
-    if (hold == Hold::kReplayed) return {Wish::kNothing, kReplay};
-    if (next == nullptr)
-      return {scoreboard.drained() && queued_barriers == 0 ? Wish::kExit : Wish::kNothing, kDraining};
+    if (now < release_cycle) return {Wish::kSleep, replaying ? kReplay : kBarrier, release_cycle};
+    if (replaying) return {hold == Hold::kMustReplay ? Wish::kQueueEntry : Wish::kNothing, kReplay};
+    if (next == nullptr) return {scoreboard.drained() ? Wish::kExit : Wish::kNothing, kDraining};
     if (scoreboard.waits_for(next->instruction.dep)) return {Wish::kNothing, kDependency};
-    if (gap_left != 0) return {Wish::kOtherInstruction, kLostArbitration};
+    if (gap_left != 0) return {Wish::kIssueSlot, kLostArbitration};
     if (hold == Hold::kAwaitingVerdict) return {Wish::kNothing, kQueueFull};
-    return {Wish::kQueueEntry, kLostArbitration};
+    return {next->instruction.active != 0 ? Wish::kQueueEntry : Wish::kIssueSlot, kLostArbitration};
   }
 
   void enter(WarpState next_state, Cycle now) {
     time.cycles[state] += now - state_since;
     state = next_state;
     state_since = now;
+  }
+
+  /// Books part of the wait that is about to end to a full queue.
+  void blame_queue(Cycle cycles) {
+    time.cycles[WarpState::kQueueFull] += cycles;
+    state_since += cycles;
   }
 };
 

@@ -1,12 +1,19 @@
 #include "models/units/address_crossbar.h"
 
 #include "models/logic/lane_routing.h"
-#include "models/logic/latency.h"
 
 namespace smemsim {
 namespace {
 
+/// Enough for the three links that wavefronts cross.
 constexpr std::size_t kWavefrontBuffers = std::bit_ceil(3 * kWavefrontLinkDepth);
+
+/// An empty phase takes no pass through the banks, but it does take its turn.
+unsigned idle_turns(const Request& request) {
+  const Progress& progress = request.progress;
+  const unsigned least_turns = request.replayable ? 0 : progress.plan.phases() * progress.passes_per_grant;
+  return least_turns - std::min(least_turns, progress.cost.wavefronts);
+}
 
 }  // namespace
 
@@ -15,120 +22,80 @@ AddressCrossbar::AddressCrossbar(const sc_core::sc_module_name& name, const Para
     : Stage(name, timebase, probe),
       parameters_(parameters),
       sequencer_(parameters),
-      slots_(parameters.crossbar.slots),
-      wavefronts_(kWavefrontBuffers) {
-  queue_.reserve(parameters.crossbar.queue_depth);
-}
+      slots_(parameters),
+      return_bus_(parameters),
+      wavefronts_(kWavefrontBuffers) {}
 
 void AddressCrossbar::step(Cycle now) {
   return_data(now);
-  accept(now);
-  serve(now);
+  Slot& slot = slots_.begin_cycle(now);
+  admit_requests(now);
+  if (slot.load() != 0) take_turn(slot, now);
+  if (slots_.busy()) wake_at(now + 1);
+  if (probe() == nullptr) return;
+  const unsigned depth = requests->shown(now) + slots_.load();
+  if (std::exchange(reported_depth_, depth) != depth) probe()->on_shared_queue(now, depth);
+  if (requests->size() != 0) wake_at(now + 1);
 }
 
 void AddressCrossbar::return_data(Cycle now) {
   const Wavefront* const wavefront = responses->peek(now);
   if (wavefront == nullptr || !results->has_room(now)) return;
-  Request& request = *wavefront->request;
-  const Operation& op = request.instruction.op;
-  if (op.returns_values() && wavefront->action != BankAction::kProbe)
-    route_read_data(*wavefront, request.result);
   responses->pop(now);
+  Request& request = *wavefront->request;
+  const bool returns_values = request.instruction.op.returns_values();
+  if (returns_values && wavefront->action != BankAction::kProbe) route_read_data(*wavefront, request.result);
   if (wavefront->sequel != Sequel::kDone) return;
-
-  if (op.returns_values()) finish_result(request.instruction, request.result);
-  const unsigned beats = op.is_matrix() || !op.returns_values() ? 1 : request.progress.plan.phases();
-  const unsigned extra = op.is_atomic() ? parameters_.atomics.extra_latency : 0;
-  results->send(&request,
-                now + parameters_.crossbar.load_latency - shortest_load_latency(parameters_) + beats + extra);
+  if (returns_values) finish_result(request.instruction, request.result);
+  results->send(&request, return_bus_.completion(request, now));
 }
 
-void AddressCrossbar::accept(Cycle now) {
-  Request* const request = requests->peek(now);
-  if (request == nullptr) return;
-  if (now < accept_at_) return wake_at(accept_at_);
-  if (queue_.size() == parameters_.crossbar.queue_depth) return;
-  requests->pop(now);
-  unsigned beats = 1;
-  if (request->replays == 0) {
-    const Operation& op = request->instruction.op;
-    if (!op.is_load()) prepare_operands(request->instruction, request->issuer.warp);
-    sequencer_.begin(request->instruction, request->first_row, request->progress);
-    beats = request->progress.plan.phases() * request->progress.passes_per_grant;
+void AddressCrossbar::admit_requests(Cycle now) {
+  while (Request* const request = requests->peek(now)) {
+    if (!slots_.admit(*request, now)) return wake_at(now + 1);
+    requests->pop(now);
   }
-  accept_at_ = now + std::max(beats, parameters_.crossbar.request_interval);
-  queue_.push_back(request);
-  if (probe() != nullptr) probe()->on_shared_queue(now, queue_.size());
 }
 
-bool AddressCrossbar::fill(Slot& slot, Cycle now) {
-  WarpMask busy = 0;
-  for (const Slot& other : slots_) busy |= other.request != nullptr || other.ready > now ? other.warp : 0;
-  for (auto entry = queue_.begin(); entry != queue_.end(); ++entry) {
-    Request* const request = *entry;
-    const auto fences = [&](const Request* other) {
-      return other != nullptr && other->block_slot == request->block_slot && other->epoch < request->epoch;
-    };
-    if ((busy & warp_bit(request->issuer.slot)) != 0) continue;
-    if (std::any_of(queue_.begin(), entry, fences) ||
-        std::any_of(slots_.begin(), slots_.end(), [&](const Slot& other) { return fences(other.request); })) {
-      return false;
-    }
-    slot = {request, warp_bit(request->issuer.slot), now};
-    queue_.erase(entry);
-    if (probe() != nullptr) probe()->on_shared_queue(now, queue_.size());
-    return true;
+void AddressCrossbar::take_turn(Slot& slot, Cycle now) {
+  if (slot.idle_turns == 0 && !grants->has_room(now)) return slots_.keep_turn();
+  slots_.use_turn(now);
+  if (slot.idle_turns != 0) {
+    --slot.idle_turns;
+  } else {
+    Request& request = *slot.requests.front();
+    const Sequel sequel = grant_pass(request, now);
+    if (sequel != Sequel::kDone && !needs_replay(parameters_.replay, sequel)) return;
+    slot.requests.pop();
+    slot.idle_turns = idle_turns(request);
+    slot.idle_words = request.data_words();
+    if (request.replayable) send_verdict(request, sequel, now);
   }
-  return false;
+  if (slot.idle_turns != 0) return;
+  slots_.leave();
+  entry_credits->give_back(1, now);
+  data_credits->give_back(slot.idle_words, now);
 }
 
-void AddressCrossbar::serve(Cycle now) {
-  if (!grants->has_room(now)) return;
-  for (std::size_t tried = 0, index = turn_; tried < slots_.size(); ++tried) {
-    Slot& slot = slots_[index];
-    index = index + 1 == slots_.size() ? 0 : index + 1;
-    if (slot.ready > now || (slot.request == nullptr && !fill(slot, now))) continue;
-    grant_pass(slot, now);
-    turn_ = index;
-    break;
+Sequel AddressCrossbar::grant_pass(Request& request, Cycle now) {
+  if (request.progress.cost.wavefronts == 0) {
+    if (!request.instruction.op.is_load()) prepare_operands(request.instruction, request.issuer.warp);
+    sequencer_.begin(request.instruction, request.first_row, request.progress);
   }
-  for (const Slot& slot : slots_) {
-    if (slot.request != nullptr || !queue_.empty()) wake_at(std::max(now + 1, slot.ready));
-  }
-  if (requests->size() != 0) wake_at(now + 1);
-}
-
-void AddressCrossbar::grant_pass(Slot& slot, Cycle now) {
-  Request& request = *slot.request;
   Wavefront& wavefront = wavefronts_[next_wavefront_++ % kWavefrontBuffers];
   wavefront.request = &request;
   sequencer_.next_pass(request.instruction, request.progress, wavefront);
   if (probe() != nullptr) probe()->on_grant(now, wavefront);
   grants->send(&wavefront, now + 1);
-  slot.ready = now + parameters_.crossbar.pass_interval;
-
-  const Sequel sequel = wavefront.sequel;
-  if (!parameters_.replay.enabled && (sequel == Sequel::kSamePhase || sequel == Sequel::kNextPhase)) return;
-  slot.request = nullptr;
-  if (!request.replayable) return;
-  request.replay_cycle = kNever;
-  if (sequel != Sequel::kDone) {
-    request.replay_cycle = now + std::max(replay_delay(request, sequel), cycles_to_crossbar(parameters_)) -
-                           cycles_to_crossbar(parameters_);
-  }
-  verdicts->send(&request, now + 1);
+  return wavefront.sequel;
 }
 
-unsigned AddressCrossbar::replay_delay(const Request& request, Sequel sequel) const {
-  const unsigned load_latency = parameters_.crossbar.load_latency;
-  switch (sequel) {
-    case Sequel::kSamePhase:
-      return request.progress.cost.bank_conflicts == 0 ? parameters_.replay.first_cycles
-                                                       : parameters_.replay.later_cycles;
-    case Sequel::kWriteBack: return load_latency;
-    case Sequel::kRetry: return std::max(parameters_.atomics.retry_cycles, load_latency) - load_latency;
-    default: return 0;
-  }
+// Each warp has at most one verdict on its way, so the link has room.
+void AddressCrossbar::send_verdict(Request& request, Sequel sequel, Cycle now) {
+  // A replay needs one cycle from its issue to here.
+  const unsigned wait = std::max(replay_delay(parameters_, request.progress, sequel), 1U) - 1;
+  request.replay_cycle = sequel == Sequel::kDone ? kNever : now + wait;
+  verdicts->send(&request, now + 1);
 }
 
 }  // namespace smemsim

@@ -2,21 +2,29 @@
 
 #include <vector>
 
+#include "models/kernel/credits.h"
 #include "models/kernel/link.h"
-#include "models/logic/scheduling_policy.h"
+#include "models/logic/latency.h"
+#include "models/logic/service_slots.h"
 
 namespace smemsim {
 
 /// Wavefronts that each link between the crossbar, the arbiter and the banks holds: the least for full rate.
 inline constexpr std::size_t kWavefrontLinkDepth = 2;
 
-/// Queues requests, serves a few at a time pass by pass, and routes what the banks read back to the lanes.
+/// Takes requests in order, grants one pass a cycle, and routes what the banks read back to the lanes.
 class AddressCrossbar final : public Stage {
  public:
+  /// The queue that the schedulers share. Its room is counted in credits, which go back after a request's
+  /// last turn.
   LinkPort<Request> requests{"requests"};
+  CreditPort entry_credits{"entry_credits"};
+  CreditPort data_credits{"data_credits"};
+
   LinkPort<Wavefront> grants{"grants"};
   LinkPort<Wavefront> responses{"responses"};
-  /// For a request that can be replayed: it goes here when it needs that, and when it has had its last pass.
+
+  /// A replayable request goes here whenever it needs a replay, and when it has had its last pass.
   LinkPort<Request> verdicts{"verdicts"};
   LinkPort<Request> results{"results"};
 
@@ -26,27 +34,21 @@ class AddressCrossbar final : public Stage {
   void step(Cycle now) override;
 
  private:
-  struct Slot {
-    Request* request = nullptr;
-    WarpMask warp = 0;
-    Cycle ready = 0;
-  };
+  using Slot = ServiceSlots::Slot;
 
   void return_data(Cycle now);
-  void accept(Cycle now);
-  void serve(Cycle now);
-  bool fill(Slot& slot, Cycle now);
-  void grant_pass(Slot& slot, Cycle now);
-  unsigned replay_delay(const Request& request, Sequel sequel) const;
+  void admit_requests(Cycle now);
+  void take_turn(Slot& slot, Cycle now);
+  Sequel grant_pass(Request& request, Cycle now);
+  void send_verdict(Request& request, Sequel sequel, Cycle now);
 
   const Parameters& parameters_;
   PassSequencer sequencer_;
-  std::vector<Request*> queue_;
-  std::vector<Slot> slots_;
-  unsigned turn_ = 0;
-  Cycle accept_at_ = 0;
+  ServiceSlots slots_;
+  ReturnBus return_bus_;
   std::vector<Wavefront> wavefronts_;
   std::size_t next_wavefront_ = 0;
+  unsigned reported_depth_ = 0;
 };
 
 }  // namespace smemsim

@@ -17,19 +17,24 @@ Sm::Sm(const sc_core::sc_module_name& name, Parameters parameters, ResultSink& s
       address_crossbar_("address_crossbar", parameters_, timebase_, options.probe),
       write_arbiter_("write_arbiter", parameters_, timebase_, options.probe),
       banks_("banks", parameters_, timebase_, options.probe),
-      requests_("requests", warp_scheduler_, address_crossbar_, 2),
+      requests_("requests", warp_scheduler_, address_crossbar_, parameters_.crossbar.queue_depth),
+      entry_credits_("entry_credits", warp_scheduler_, parameters_.crossbar.queue_depth),
+      data_credits_("data_credits", warp_scheduler_, parameters_.crossbar.data_words),
       grants_("grants", address_crossbar_, write_arbiter_, kWavefrontLinkDepth),
       commands_("commands", write_arbiter_, banks_, kWavefrontLinkDepth),
       responses_("responses", banks_, address_crossbar_, kWavefrontLinkDepth),
       verdicts_("verdicts", address_crossbar_, warp_scheduler_, parameters_.sm.max_warps),
-      results_("results", address_crossbar_, warp_scheduler_,
-               parameters_.crossbar.load_latency + parameters_.atomics.extra_latency) {
+      results_("results", address_crossbar_, warp_scheduler_, parameters_.crossbar.load_latency + kMaxWarps) {
   warp_scheduler_.requests(requests_);
+  warp_scheduler_.entry_credits(entry_credits_);
+  warp_scheduler_.data_credits(data_credits_);
   warp_scheduler_.verdicts(verdicts_);
   warp_scheduler_.results(results_);
   warp_scheduler_.banks(banks_);
 
   address_crossbar_.requests(requests_);
+  address_crossbar_.entry_credits(entry_credits_);
+  address_crossbar_.data_credits(data_credits_);
   address_crossbar_.grants(grants_);
   address_crossbar_.responses(responses_);
   address_crossbar_.verdicts(verdicts_);

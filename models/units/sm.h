@@ -52,6 +52,8 @@ class Sm final : public sc_core::sc_module {
   BankArray banks_;
 
   Link<Request> requests_;
+  Credits entry_credits_;
+  Credits data_credits_;
   Link<Wavefront> grants_;
   Link<Wavefront> commands_;
   Link<Wavefront> responses_;

@@ -106,7 +106,7 @@ void Config::check() const {
                chip.sm.block_shared_bytes, chip.sm.reserved_bytes, chip.sm.shared_bytes));
   }
   if (chip.crossbar.load_latency < shortest_load_latency(chip)) {
-    refuse({"crossbar.load_latency", "banks.cycle_time", "warp_scheduler.address_cycles"},
+    refuse({"crossbar.load_latency", "banks.cycle_time"},
            fmt::format(
                "crossbar.load_latency ({}) is less than the {} cycles that a load needs to cross the stages",
                chip.crossbar.load_latency, shortest_load_latency(chip)));

@@ -130,12 +130,15 @@ std::vector<ConfigKey> list_keys() {
       choice(SMEMSIM_KEY(warp_scheduler, policy),
              {"loose-round-robin", "greedy-then-oldest", "greedy-then-youngest"}),
       number(SMEMSIM_KEY(warp_scheduler, issue_cycles), kInterval),
+      number(SMEMSIM_KEY(warp_scheduler, access_interval), kInterval),
+      number(SMEMSIM_KEY(warp_scheduler, barrier_delay), kInterval),
       number(SMEMSIM_KEY(warp_scheduler, queue_depth), kDepth),
-      number(SMEMSIM_KEY(warp_scheduler, address_cycles), kInterval),
-      number(SMEMSIM_KEY(warp_scheduler, data_cycles), kDelay),
+      number(SMEMSIM_KEY(warp_scheduler, register_cycles), kDelay),
+      number(SMEMSIM_KEY(warp_scheduler, data_latency), kDelay),
 
+      number(SMEMSIM_KEY(barrier, arrival_interval), kDelay),
       number(SMEMSIM_KEY(barrier, latency), kInterval),
-      number(SMEMSIM_KEY(barrier, release_interval), kDelay),
+      number(SMEMSIM_KEY(barrier, fence_cycles), kInterval),
 
       flag(SMEMSIM_KEY(replay, enabled)),
       number(SMEMSIM_KEY(replay, first_cycles), kDelay),
@@ -147,9 +150,10 @@ std::vector<ConfigKey> list_keys() {
       choice(SMEMSIM_KEY(crossbar, broadcast), {"none", "one-word", "multicast"}),
       choice(SMEMSIM_KEY(crossbar, merge_loads), {"none", "lane-pairs"}),
       number(SMEMSIM_KEY(crossbar, queue_depth), kDepth),
+      number(SMEMSIM_KEY(crossbar, data_words), {kMaxLaneWords, kMaxLaneWords * kMostEntries}),
       number(SMEMSIM_KEY(crossbar, request_interval), kInterval),
-      number(SMEMSIM_KEY(crossbar, slots), {1, kMaxSlots}),
-      number(SMEMSIM_KEY(crossbar, pass_interval), kInterval),
+      number(SMEMSIM_KEY(crossbar, slots), {1, kMaxSlots, true}),
+      number(SMEMSIM_KEY(crossbar, slot_depth), kDepth),
       required(number(SMEMSIM_KEY(crossbar, load_latency), kInterval)),
 
       required(number(SMEMSIM_KEY(banks, count), {2, kMaxBanks})),
@@ -164,8 +168,8 @@ std::vector<ConfigKey> list_keys() {
       features(SMEMSIM_KEY(atomics, native)),
       number(SMEMSIM_KEY(atomics, cas_passes), {1, kWarpSize}),
       flag(SMEMSIM_KEY(atomics, merge_increments)),
-      number(SMEMSIM_KEY(atomics, extra_latency), kDelay),
       choice(SMEMSIM_KEY(atomics, retry_loop), {"lock", "compare-and-store"}),
+      number(SMEMSIM_KEY(atomics, write_back_cycles), kDelay),
       number(SMEMSIM_KEY(atomics, retry_cycles), kDelay),
   };
 }

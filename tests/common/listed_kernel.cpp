@@ -10,7 +10,9 @@ class ListedBlock final : public Block {
   ListedBlock(const BlockListing& listing, std::size_t index)
       : listing_(listing), index_(index), issued_(listing.warps.size()) {}
 
-  BlockInfo info() const override { return {index_, static_cast<unsigned>(listing_.warps.size()), listing_.shared_bytes}; }
+  BlockInfo info() const override {
+    return {index_, static_cast<unsigned>(listing_.warps.size()), listing_.shared_bytes};
+  }
 
   bool next(unsigned warp, Instruction& instruction) override {
     const WarpListing& body = listing_.warps[warp];
@@ -27,7 +29,8 @@ class ListedBlock final : public Block {
 
 }  // namespace
 
-Instruction access(const std::string& op, const std::function<Address(unsigned)>& address_of, LaneMask active) {
+Instruction access(const std::string& op, const std::function<Address(unsigned)>& address_of,
+                   LaneMask active) {
   Instruction instruction;
   instruction.header() = {.op = parse_operation(op).value(), .active = active};
   for (const unsigned lane : Lanes(active)) instruction.address[lane] = address_of(lane);

@@ -9,7 +9,8 @@
 namespace smemsim::test {
 
 /// An access by the lanes of `active`, lane l at `address_of(l)`.
-Instruction access(const std::string& op, const std::function<Address(unsigned)>& address_of, LaneMask active = kAllLanes);
+Instruction access(const std::string& op, const std::function<Address(unsigned)>& address_of,
+                   LaneMask active = kAllLanes);
 /// Lane l at `l * stride` bytes.
 Instruction strided(const std::string& op, Address stride);
 

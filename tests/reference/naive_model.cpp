@@ -50,9 +50,13 @@ Number atomic_result(AtomicOp op, Number old, Number operand, Number compare) {
 
 }  // namespace
 
-unsigned NaiveModel::bank(Address address) const { return address / chip_.banks.interleave() % chip_.banks.count; }
+unsigned NaiveModel::bank(Address address) const {
+  return address / chip_.banks.interleave() % chip_.banks.count;
+}
 
-unsigned NaiveModel::row(Address address) const { return address / (chip_.banks.count * chip_.banks.width_bytes); }
+unsigned NaiveModel::row(Address address) const {
+  return address / (chip_.banks.count * chip_.banks.width_bytes);
+}
 
 std::vector<NaiveModel::Cut> NaiveModel::phases(const Instruction& instruction, LaneMask lanes) const {
   const Operation& op = instruction.op;
@@ -64,7 +68,8 @@ std::vector<NaiveModel::Cut> NaiveModel::phases(const Instruction& instruction, 
       if (std::abs(size - row_bytes) <= std::abs(static_cast<int>(carried) - row_bytes)) carried = size;
     }
   }
-  const unsigned part = op.is_atomic() || op.is_matrix() ? op.bytes : std::min<unsigned>(op.bytes, crossbar.split_bytes);
+  const unsigned part =
+      op.is_atomic() || op.is_matrix() ? op.bytes : std::min<unsigned>(op.bytes, crossbar.split_bytes);
   unsigned size = std::max(1U, carried / part);
   if (op.kind == OpKind::kLoad && part >= 8 && crossbar.merge_loads == LoadMerging::kLanePairs &&
       (pairs_up(instruction, lanes, 1) || pairs_up(instruction, lanes, 2))) {
@@ -97,32 +102,38 @@ unsigned NaiveModel::multicast_passes(const Instruction& instruction, const Cut&
 NaiveModel::LaneList NaiveModel::one_pass(const Instruction& instruction, const Cut& phase, Rule rule) const {
   const auto start = [&](unsigned lane) { return instruction.address[lane] + phase.first_byte; };
   const auto readers = [&](unsigned lane) {
-    return std::ranges::count_if(phase.lanes, [&](unsigned other) { return start(other) / 4 == start(lane) / 4; });
+    return std::ranges::count_if(phase.lanes,
+                                 [&](unsigned other) { return start(other) / 4 == start(lane) / 4; });
   };
-  const unsigned leader = rule == Rule::kOneWord ? *std::ranges::max_element(phase.lanes, {}, readers) : phase.lanes[0];
+  const unsigned leader =
+      rule == Rule::kOneWord ? *std::ranges::max_element(phase.lanes, {}, readers) : phase.lanes[0];
   LaneList served;
   std::map<unsigned, unsigned> open_rows;
   const auto serve = [&](unsigned lane) {
     served.push_back(lane);
-    for (unsigned byte = 0; byte < phase.bytes; ++byte) open_rows.emplace(bank(start(lane) + byte), row(start(lane) + byte));
+    for (unsigned byte = 0; byte < phase.bytes; ++byte)
+      open_rows.emplace(bank(start(lane) + byte), row(start(lane) + byte));
   };
   serve(leader);
   for (const unsigned lane : phase.lanes) {
-    const bool address_is_new = std::ranges::none_of(served, [&](unsigned other) { return start(other) == start(lane); });
+    const bool address_is_new =
+        std::ranges::none_of(served, [&](unsigned other) { return start(other) == start(lane); });
     const bool may_share = (rule == Rule::kOneWord && start(lane) / 4 == start(leader) / 4) ||
                            (rule == Rule::kOneAnAddress && address_is_new);
     bool goes = lane != leader;
     for (Address address = start(lane); address < start(lane) + phase.bytes; ++address) {
       const auto open = open_rows.find(bank(address));
       if (open != open_rows.end()) goes = goes && may_share && open->second == row(address);
-      if (chip_.banks.addressing == BankAddressing::kSingleRow) goes = goes && row(address) == row(start(leader));
+      if (chip_.banks.addressing == BankAddressing::kSingleRow)
+        goes = goes && row(address) == row(start(leader));
     }
     if (goes) serve(lane);
   }
   return served;
 }
 
-void NaiveModel::count(const Instruction& instruction, LaneMask lanes, Rule rule, unsigned times, Expected& expected) const {
+void NaiveModel::count(const Instruction& instruction, LaneMask lanes, Rule rule, unsigned times,
+                       Expected& expected) const {
   for (Cut phase : phases(instruction, lanes)) {
     unsigned passes = rule == Rule::kMulticast ? multicast_passes(instruction, phase) : 0;
     for (; rule != Rule::kMulticast && !phase.lanes.empty(); ++passes) {
@@ -169,14 +180,17 @@ void NaiveModel::store(const Instruction& instruction, Expected& expected) {
       const auto from = op.is_matrix() ? fragment_byte(op, lane, byte) : std::pair(lane, byte);
       value.push_back(byte_of(instruction.data, from.first, from.second));
     }
-    const bool silent = policy == WritePolicy::kChangedValue && value == read(instruction.address[lane], op.bytes);
+    const bool silent =
+        policy == WritePolicy::kChangedValue && value == read(instruction.address[lane], op.bytes);
     if (!silent) values[lane] = value;
   }
   // Whoever writes last wins.
   for (Cut phase : phases(instruction, instruction.active)) {
-    if (!copy && (policy == WritePolicy::kLowestLane || policy == WritePolicy::kChangedValue)) std::ranges::reverse(phase.lanes);
+    if (!copy && (policy == WritePolicy::kLowestLane || policy == WritePolicy::kChangedValue))
+      std::ranges::reverse(phase.lanes);
     for (const unsigned lane : phase.lanes) {
-      for (unsigned byte = phase.first_byte; values.contains(lane) && byte < phase.first_byte + phase.bytes; ++byte) {
+      for (unsigned byte = phase.first_byte; values.contains(lane) && byte < phase.first_byte + phase.bytes;
+           ++byte) {
         memory_[instruction.address[lane] + byte] = values[lane][byte];
       }
     }
@@ -199,7 +213,8 @@ void NaiveModel::update(const Instruction& instruction, unsigned lane, Expected&
     value = op.bytes == 4 ? atomic_result<std::int32_t>(op.atomic, old, operand, 0)
                           : atomic_result<std::int64_t>(op.atomic, old, operand, 0);
   }
-  for (unsigned byte = 0; byte < op.bytes; ++byte) memory_[instruction.address[lane] + byte] = value >> 8 * byte;
+  for (unsigned byte = 0; byte < op.bytes; ++byte)
+    memory_[instruction.address[lane] + byte] = value >> 8 * byte;
 }
 
 void NaiveModel::retry_loop(const Instruction& instruction, Expected& expected) {

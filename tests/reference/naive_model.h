@@ -38,7 +38,8 @@ class NaiveModel {
   unsigned row(Address address) const;
   unsigned multicast_passes(const Instruction& instruction, const Cut& phase) const;
   LaneList one_pass(const Instruction& instruction, const Cut& phase, Rule rule) const;
-  void count(const Instruction& instruction, LaneMask lanes, Rule rule, unsigned times, Expected& expected) const;
+  void count(const Instruction& instruction, LaneMask lanes, Rule rule, unsigned times,
+             Expected& expected) const;
   Rule load_rule() const;
 
   Bytes read(Address address, unsigned bytes);

@@ -18,14 +18,20 @@ Operation random_operation(const Parameters& chip, std::mt19937& random) {
     const Operation op = all_operations()[random() % all_operations().size()];
     const bool integer = op.type <= NumberType::kSigned;
     // Most operations are atomics, so they are thinned out.
-    if (!op.is_barrier() && integer && chip.sm.operations.covers(op) && (!op.is_atomic() || random() % 5 == 0)) return op;
+    if (!op.is_barrier() && integer && chip.sm.operations.covers(op) &&
+        (!op.is_atomic() || random() % 5 == 0))
+      return op;
   }
 }
 
 Instruction random_access(const Parameters& chip, Address region, std::mt19937 random) {
   Instruction instruction;
   const Operation op = random_operation(chip, random);
-  const std::array<LaneMask, 6> masks{kAllLanes, kAllLanes, kAllLanes, LaneMask(random()), LaneMask(random() & random() & random()),
+  const std::array<LaneMask, 6> masks{kAllLanes,
+                                      kAllLanes,
+                                      kAllLanes,
+                                      LaneMask(random()),
+                                      LaneMask(random() & random() & random()),
                                       first_lanes(random() % kWarpSize)};
   instruction.header() = {.op = op,
                           .active = op.is_matrix() ? op.address_lanes() : masks[random() % masks.size()],
@@ -86,7 +92,9 @@ Config random_chip() {
       {"crossbar.merge_loads", {"none", "lane-pairs"}},
       {"crossbar.queue_depth", {"1", "3"}},
       {"crossbar.slots", {"1", "2", "4"}},
-      {"crossbar.pass_interval", {"1", "3"}},
+      {"crossbar.slot_depth", {"1", "3"}},
+      {"crossbar.data_words", {"4", "5"}},
+      {"crossbar.request_interval", {"1", "3"}},
       {"banks.count", {"8", "16", "31", "33", "48", "64", "128"}},
       {"banks.width_bytes", {"4", "8", "16"}},
       {"banks.interleave_bytes", {"auto", "4"}},
@@ -95,7 +103,8 @@ Config random_chip() {
       {"write_arbiter.policy", {"highest-lane", "changed-value", "serialize"}}};
   std::vector<std::string> settings;
   for (const auto& choice : kChoices) {
-    if (pick(0, 2) == 2) settings.push_back(choice.first + '=' + choice.second[pick(0, choice.second.size() - 1)]);
+    if (pick(0, 2) == 2)
+      settings.push_back(choice.first + '=' + choice.second[pick(0, choice.second.size() - 1)]);
   }
   const std::string arch = *rc::gen::elementOf(shipped_architectures());
   RC_LOG() << arch << ' ' << rc::toString(settings) << '\n';

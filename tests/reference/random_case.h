@@ -10,8 +10,8 @@ namespace smemsim::test {
 /// A shipped chip with some keys changed at random.
 Config random_chip();
 
-/// Blocks without races between warps: between two barriers each warp has a region to itself, and at each barrier
-/// the regions pass on to the next warp. Each warp ends by reading its region whole.
+/// Blocks without races between warps: between two barriers each warp has a region to itself, and at each
+/// barrier the regions pass on to the next warp. Each warp ends by reading its region whole.
 std::vector<BlockListing> random_blocks(const Parameters& chip);
 
 }  // namespace smemsim::test

@@ -1,0 +1,166 @@
+#include "models/units/warp_table.h"
+
+#include "models/logic/legality.h"
+
+namespace smemsim {
+
+WarpTable::WarpTable(const Parameters& parameters, std::span<const IssueQueue> queues, ResultSink& sink,
+                     Probe* probe)
+    : parameters_(parameters),
+      queues_(queues),
+      sink_(sink),
+      probe_(probe),
+      residency_(parameters.sm, parameters.banks),
+      blocks_(parameters.sm.max_blocks),
+      warps_(parameters.sm.max_warps) {
+  reported_.fill(WarpState::kIdle);
+}
+
+void WarpTable::launch(BlockSource& source) {
+  source_ = &source;
+  may_admit_ = true;
+}
+
+Block* WarpTable::waiting_block() {
+  while (source_ != nullptr && (!waiting_block_ || waiting_block_->info().warps == 0)) {
+    waiting_block_ = source_->next_block();
+    if (waiting_block_) {
+      check_block(parameters_, *waiting_block_);
+    } else {
+      source_ = nullptr;
+    }
+  }
+  return waiting_block_.get();
+}
+
+std::optional<Allocation> WarpTable::admit_block(Cycle now) {
+  const Block* const block = waiting_block();
+  const std::optional<Allocation> allocation =
+      block != nullptr ? residency_.admit(block->info()) : std::nullopt;
+  may_admit_ = allocation.has_value();
+  if (!allocation) return std::nullopt;
+
+  const BlockInfo info = block->info();
+  blocks_[allocation->block_slot] = {std::move(waiting_block_), info, *allocation, BarrierTable(info.warps)};
+  live_ |= allocation->warp_slots;
+  unsigned index = 0;
+  for (const unsigned slot : WarpSlots(allocation->warp_slots)) {
+    warps_[slot] = {.id = {slot, index++, info.index},
+                    .block_slot = allocation->block_slot,
+                    .first_row = allocation->first_row,
+                    .scheduler = slot % parameters_.warp_scheduler.count,
+                    .state_since = now,
+                    .time = {.start = now}};
+    launched_[slot] = launches_++;
+    fetch(warps_[slot]);
+    review(warps_[slot], now);
+  }
+  return allocation;
+}
+
+void WarpTable::fetch(Warp& warp) {
+  const ResidentBlock& block = blocks_[warp.block_slot];
+  warp.next = pool_.take();
+  Instruction& instruction = warp.next->instruction;
+  if (!block.program->next(warp.id.warp, instruction))
+    return pool_.give_back(std::exchange(warp.next, nullptr));
+  check_instruction(parameters_, block.info, warp.id.warp, instruction);
+  instruction.active &= instruction.op.is_barrier() ? 0 : instruction.op.address_lanes();
+  warp.gap_left = instruction.gap;
+}
+
+void WarpTable::review(Warp& warp, Cycle now) {
+  const Warp::Need need = warp.need(now);
+  warp.enter(need.state, now);
+  const WarpMask bit = warp_bit(warp.id.slot);
+  want_issue_slot_ &= ~bit;
+  want_queue_entry_ &= ~bit;
+  asleep_ &= ~bit;
+  switch (need.wish) {
+    case Wish::kNothing: break;
+    case Wish::kIssueSlot: want_issue_slot_ |= bit; break;
+    case Wish::kQueueEntry:
+      want_queue_entry_ |= bit;
+      warp.queue_full_mark = queues_[warp.scheduler].full_cycles(now);
+      break;
+    case Wish::kSleep:
+      asleep_ |= bit;
+      wake_cycles_[warp.id.slot] = need.until;
+      first_wake_ = std::min(first_wake_, need.until);
+      break;
+    case Wish::kExit: finish(warp, now); break;
+  }
+}
+
+void WarpTable::wake_sleepers(Cycle now) {
+  first_wake_ = kNever;
+  for (const unsigned slot : WarpSlots(asleep_)) {
+    if (wake_cycles_[slot] <= now) {
+      review(warps_[slot], now);
+    } else {
+      first_wake_ = std::min(first_wake_, wake_cycles_[slot]);
+    }
+  }
+}
+
+// One unit counts the arrivals of all warps, one at a time.
+void WarpTable::arrive_at_barrier(Warp& warp, const InstructionHeader& barrier, Cycle now) {
+  const Cycle counted = std::max(now, barrier_unit_free_);
+  barrier_unit_free_ = counted + parameters_.barrier.arrival_interval;
+  if (barrier.op.kind == OpKind::kBarrier) {
+    warp.at_barrier = true;
+    at_barrier_ |= warp_bit(warp.id.slot);
+    awaited_barriers_[warp.id.slot] = barrier;
+  }
+  release(blocks_[warp.block_slot].barriers.arrive(barrier, warp.id.slot), counted, now);
+}
+
+void WarpTable::release(std::optional<WarpMask> waiting, Cycle counted, Cycle now) {
+  if (waiting) {
+    ++epoch_;
+    at_barrier_ &= ~*waiting;
+    for (const unsigned slot : WarpSlots(*waiting)) {
+      warps_[slot].at_barrier = false;
+      warps_[slot].release_cycle = counted + parameters_.barrier.latency;
+      review(warps_[slot], now);
+    }
+  }
+  refuse_deadlock();
+}
+
+void WarpTable::refuse_deadlock() const {
+  if (live_ == 0 || live_ != at_barrier_) return;
+  throw ProgramFault("deadlock: every warp waits at a barrier that too few warps will reach",
+                     awaited_barriers_[*WarpSlots(at_barrier_)]);
+}
+
+void WarpTable::finish(Warp& warp, Cycle now) {
+  warp.time.end = now;
+  live_ &= ~warp_bit(warp.id.slot);
+  sink_.on_warp_end(warp.id, warp.time);
+  if (probe_ != nullptr) {
+    report_state(warp, WarpState::kIdle, now);
+    probe_->on_warp_end(warp.id, warp.time);
+  }
+  ResidentBlock& block = blocks_[warp.block_slot];
+  release(block.barriers.finish_warp(), now, now);
+  if (block.barriers.live_warps() != 0) return;
+  residency_.release(block.allocation);
+  block.program.reset();
+  may_admit_ = true;
+}
+
+void WarpTable::report_state(const Warp& warp, WarpState state, Cycle now) {
+  if (std::exchange(reported_[warp.id.slot], state) != state) probe_->on_warp_state(now, warp.id, state);
+}
+
+void WarpTable::report_states(Cycle now) {
+  for (const unsigned slot : WarpSlots(live_)) {
+    const Warp& warp = warps_[slot];
+    const bool shut_out = warp.state == WarpState::kLostArbitration &&
+                          (want_queue_entry_ & warp_bit(slot)) != 0 && queues_[warp.scheduler].was_full(now);
+    report_state(warp, shut_out ? WarpState::kQueueFull : warp.state, now);
+  }
+}
+
+}  // namespace smemsim
