@@ -79,7 +79,7 @@ TEST(BadTrace, Options) {
       {"0 ld.b32 [0] site=3", "t:1: no line above declares site 3"},
       {"0 bar id=16", "t:1: the barrier's id is 16, but must be from 0 to 15"},
       {"0 bar.sync 0, 48", "t:1: the barrier's thread count is 48, but must be a multiple of 32"},
-      {"0 bar.arrive", "t:1: bar.arrive needs warps="},
+
   });
 }
 

@@ -141,6 +141,16 @@ TEST(TraceLanguage, LoopsStopShortOfTheirBound) {
               ElementsAre(10, 20, 21));
 }
 
+TEST(TraceLanguage, ALoopThatStepsTheWrongWayGetsANote) {
+  const auto notes = [](const std::string& range) {
+    return open_trace("for i in " + range + "\n0 bar\nend")->next_kernel()->notes().size();
+  };
+  for (const char* range : {"8..0", "0..8 step -1", "1..8 step /2", "8..1 step *2"})
+    EXPECT_EQ(notes(range), 1) << range;
+  for (const char* range : {"0..0", "8..0 step -1", "8..0 step /2", "lane..4"})
+    EXPECT_EQ(notes(range), 0) << range;
+}
+
 TEST(TraceLanguage, LanesLeaveALoopOneByOne) {
   const std::string text = "for i in lane..68 step 32\n0 ld.b8 [i]\nend\n0 ld.b8 [0]";
   EXPECT_THAT(masks(text), ElementsAre(kAllLanes, kAllLanes, 0xf, kAllLanes));

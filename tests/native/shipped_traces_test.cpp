@@ -7,6 +7,7 @@ namespace smemsim::test {
 namespace {
 
 using testing::Contains;
+using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
 
@@ -49,6 +50,9 @@ TEST(FiveQuestions, TheChangedValueSurvivesUnderThatPolicyButNotOnHopper) {
   const Config changed_value = chip("tesla", {"write_arbiter.policy=changed-value"});
   EXPECT_EQ(word_left(changed_value), 9);
   EXPECT_EQ(word_left(changed_value, {{"CHANGER", "18"}}), 9);
+  EXPECT_EQ(word_left(chip("tesla")), 5);
+  EXPECT_EQ(word_left(chip("tesla", {"write_arbiter.policy=serialize"}), {{"CHANGER", "31"}}), 9);
+  EXPECT_EQ(cost(run("same_word_store", chip("hopper")), "all_store"), Cost(1, 0));
   EXPECT_EQ(word_left(chip("hopper")), 5);
   EXPECT_EQ(word_left(chip("hopper"), {{"CHANGER", "0"}}), 9);
 }
@@ -59,25 +63,23 @@ TEST(FiveQuestions, EachBankReadsItsOwnRow) {
             Cost(2, 1));
 }
 
-TEST(FiveQuestions, ContiguousDoublesConflictOnlyOnTesla) {
-  const RunResult tesla = run("doubles", chip("tesla"));
-  EXPECT_EQ(cost(tesla, "contiguous"), Cost(8, 4));
-  EXPECT_EQ(cost(tesla, "split"), Cost(2, 0));
-  EXPECT_EQ(cost(run("doubles", chip("fermi")), "contiguous"), Cost(2, 0));
-  for (const std::string& arch : kSinceMaxwell) {
-    EXPECT_EQ(cost(run("doubles", chip(arch)), "contiguous"), Cost(2, 0)) << arch;
-  }
+/// Of contiguous doubles, a column of padded doubles, and floats at a stride of three.
+std::vector<Cost> pattern_costs(const std::string& arch) {
+  const RunResult result = run("doubles", chip(arch));
+  return {cost(result, "contiguous"), cost(result, "padded_column"), cost(result, "stride_3")};
 }
 
-TEST(FiveQuestions, KeplersEightByteModeHelpsHurtsOrChangesNothing) {
-  const RunResult four = run("doubles", chip("kepler"));
-  const RunResult eight = run("doubles", chip("kepler-8b"));
-  EXPECT_EQ(cost(four, "padded_column"), Cost(2, 1));
-  EXPECT_EQ(cost(eight, "padded_column"), Cost(1, 0));
-  EXPECT_EQ(cost(four, "stride_3"), Cost(1, 0));
-  EXPECT_EQ(cost(eight, "stride_3"), Cost(2, 1));
-  EXPECT_EQ(cost(four, "contiguous"), Cost(1, 0));
-  EXPECT_EQ(cost(eight, "contiguous"), Cost(1, 0));
+TEST(FiveQuestions, ContiguousDoublesConflictOnlyOnTesla) {
+  EXPECT_THAT(pattern_costs("tesla"), ElementsAre(Cost(8, 4), Cost(8, 4), Cost(2, 0)));
+  EXPECT_EQ(cost(run("doubles", chip("tesla")), "split"), Cost(2, 0));
+  EXPECT_THAT(pattern_costs("fermi"), ElementsAre(Cost(2, 0), Cost(2, 0), Cost(1, 0)));
+  for (const std::string& arch : kSinceMaxwell)
+    EXPECT_EQ(pattern_costs(arch), pattern_costs("fermi")) << arch;
+}
+
+TEST(FiveQuestions, KeplersEightByteModeChangesNothingHelpsOrHurts) {
+  EXPECT_THAT(pattern_costs("kepler"), ElementsAre(Cost(1, 0), Cost(2, 1), Cost(1, 0)));
+  EXPECT_THAT(pattern_costs("kepler-8b"), ElementsAre(Cost(1, 0), Cost(1, 0), Cost(2, 1)));
 }
 
 TEST(FiveQuestions, TeslaBroadcastsOneWordAPassAndLaterChipsAny) {

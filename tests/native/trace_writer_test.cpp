@@ -71,7 +71,7 @@ class RandomInput : public Input, private Kernel {
     made.line = below(9);
     made.has_data = (op.is_store() || op.is_atomic()) && below(2) == 0;
     made.barrier_id = below(kBarriersPerBlock);
-    made.barrier_warps = below(4) + (op.kind == OpKind::kBarrierArrive ? 1 : 0);
+    made.barrier_warps = below(4);
     for (Address& address : made.address) address = number();
     const Word mask = op.value_bytes() < kWordBytes ? (1U << 8 * op.value_bytes()) - 1 : ~Word{0};
     for (LaneValues* values : {&made.data, &made.compare}) {

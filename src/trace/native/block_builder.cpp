@@ -49,7 +49,7 @@ void BlockBuilder::read_grid(Scanner& in, std::uint32_t line) {
   names_.grid_shape = program_.grid = read_shape(in, "grid", "block", program_.max_rounds);
 }
 
-void BlockBuilder::read_for(Scanner& in, std::uint32_t line) {
+const Loop& BlockBuilder::read_for(Scanner& in, std::uint32_t line) {
   constexpr std::string_view kForm = "a loop such as 'for i in 0..32 step 8'";
   Loop loop;
   loop.counter = in.name(kForm);
@@ -69,6 +69,7 @@ void BlockBuilder::read_for(Scanner& in, std::uint32_t line) {
   names_.define(loop.counter, variable(Variable::kLoopCounter, IntType::kInt, varies, loops_around),
                 kBlockScope + depth() + 1);
   open({line, std::move(loop)});
+  return std::get<Loop>(open_.back().statement.action);
 }
 
 void BlockBuilder::read_if(Scanner& in, std::uint32_t line) {

@@ -15,7 +15,8 @@ class BlockBuilder {
 
   void read_block(Scanner& in);
   void read_grid(Scanner& in, std::uint32_t line);
-  void read_for(Scanner& in, std::uint32_t line);
+  /// The loop is valid until the next line is read.
+  const Loop& read_for(Scanner& in, std::uint32_t line);
   void read_if(Scanner& in, std::uint32_t line);
   void read_else(Scanner& in, std::uint32_t line);
   void read_end();

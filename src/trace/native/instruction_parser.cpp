@@ -56,9 +56,6 @@ void check_operands(const InstructionLine& line) {
   if (!line.data.empty() && op.is_load()) throw Fault(to_string(op) + " takes no data=");
   if (!line.compare.empty() && !op.is_cas())
     throw Fault(to_string(op) + " takes no compare=; only atom.cas does");
-  if (op.kind == OpKind::kBarrierArrive && !line.barrier_warps) {
-    throw Fault("bar.arrive needs warps=N, the number of warps that arrive or wait");
-  }
 }
 
 /// What a lane stores when a line gives no data: its thread's index, cut to the access.

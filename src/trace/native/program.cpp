@@ -205,6 +205,13 @@ class ProgramBlock : public Block {
 
 }  // namespace
 
+bool Loop::runs_the_wrong_way() const {
+  const auto is_constant = [](const Expression& part) { return part->kind == Node::Kind::kConstant; };
+  if (!is_constant(from) || !is_constant(to) || !is_constant(step)) return false;
+  const bool rises = progression != Progression::kDivide && step->value > 0;
+  return rises ? from->value > to->value : from->value < to->value;
+}
+
 Context Program::context(std::uint64_t block, unsigned warp) const {
   return {.warp = warp,
           .block_shape = shape.value_or(Dim3{1, 1, 1}),

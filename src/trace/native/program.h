@@ -26,6 +26,9 @@ struct Loop {
   Expression step;
   Progression progression = Progression::kAdd;
   Body body;
+
+  /// Whether its bounds are constants and its step leads away from the second, which is likely a slip.
+  bool runs_the_wrong_way() const;
 };
 
 struct Branch {

@@ -139,7 +139,10 @@ void TraceParser::read_instruction(Scanner& in, BlockBuilder& block) {
 bool TraceParser::read_statement(std::string_view keyword, Scanner& in, BlockBuilder& block) {
   const std::uint32_t line = source_.line_number();
   if (keyword == "for") {
-    block.read_for(in, line);
+    if (block.read_for(in, line).runs_the_wrong_way()) {
+      kernel_->notes.push_back(
+          {fmt::format("The loop on line {} never runs: its step leads away from its bound.", line)});
+    }
   } else if (keyword == "if") {
     block.read_if(in, line);
   } else if (keyword == "else") {
