@@ -1,4 +1,4 @@
 smemsim_library(sim
-  SOURCES collector.cpp result.cpp run_notes.cpp simulate.cpp
+  SOURCES collector.cpp result.cpp run_notes.cpp seats.cpp simulate.cpp
   PUBLIC smemsim_config smemsim_trace
   PRIVATE smemsim_units)

@@ -5,7 +5,6 @@
 #include "src/support/text.h"
 
 namespace smemsim {
-namespace {
 
 std::string_view winner_under(WritePolicy policy) {
   switch (policy) {
@@ -16,6 +15,8 @@ std::string_view winner_under(WritePolicy policy) {
   }
   return {};
 }
+
+namespace {
 
 std::string collision_note(const Config& config) {
   const std::string_view winner = winner_under(config.parameters().write_arbiter.policy);

@@ -23,13 +23,23 @@ void run_to_end(Sm& sm, Kernel& kernel) {
   if (!sm.idle()) throw std::logic_error("the SM stopped before its kernel ended");
 }
 
+CycleWindow lock_step_window(const SimulationOptions& options) {
+  CycleWindow all = options.lock_step;
+  for (const Observer* const observer : options.observers) {
+    const CycleWindow wanted = observer->lock_step();
+    if (wanted.to == 0) continue;
+    all = all.to == 0 ? wanted : CycleWindow{std::min(all.from, wanted.from), std::max(all.to, wanted.to)};
+  }
+  return all;
+}
+
 void run_kernel(const Parameters& parameters, Kernel& kernel, const SimulationOptions& options,
                 RunResult& run) {
   const SimulationContext context;
   Collector collector(run, options);
   ObserverList observers(options.observers);
   Sm sm("sm", parameters, collector,
-        {.lock_step = options.lock_step, .probe = options.observers.empty() ? nullptr : &observers});
+        {.lock_step = lock_step_window(options), .probe = options.observers.empty() ? nullptr : &observers});
   try {
     observers.begin_kernel(kernel);
     run_to_end(sm, kernel);

@@ -12,6 +12,8 @@ namespace smemsim {
 /// context is current: the first before its simulation starts, the second after it has ended well.
 class Observer : public Probe {
  public:
+  /// The cycles of the next kernel in which this observer needs true simulated time.
+  virtual CycleWindow lock_step() const { return {}; }
   virtual void begin_kernel(const Kernel& /*kernel*/) {}
   virtual void end_kernel(const Kernel& /*kernel*/, const Totals& /*totals*/) {}
   /// In place of `end_kernel`, when an exception is on its way out. Must not throw.

@@ -1,0 +1,31 @@
+#include "src/sim/seats.h"
+
+#include "models/logic/address_match.h"
+
+namespace smemsim {
+
+std::vector<Seat> seats_of(const Instruction& instruction, const WordMasks& masks, const BankMap& map) {
+  std::vector<Seat> seats;
+  for (const unsigned lane : Lanes(any_word(masks))) {
+    for (unsigned word = 0; word < kMaxLaneWords; ++word) {
+      const Address address = instruction.address[lane] + word * kWordBytes;
+      if (has_lane(masks[word], lane))
+        seats.push_back({lane, word, address, map.bank_of(address), map.row_of(address)});
+    }
+  }
+  return seats;
+}
+
+std::vector<LaneMask> groups_within(unsigned bytes, const Instruction& instruction, LaneMask lanes) {
+  std::vector<LaneMask> groups;
+  while (lanes != 0) {
+    const Address first = instruction.address[lowest_lane(lanes)];
+    const LaneMask group =
+        lanes & lanes_where([&](unsigned lane) { return (instruction.address[lane] ^ first) < bytes; });
+    if (lane_count(group) > 1) groups.push_back(group);
+    lanes &= ~group;
+  }
+  return groups;
+}
+
+}  // namespace smemsim

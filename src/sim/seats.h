@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "models/logic/conflict_resolver.h"
+
+// What the views of a wavefront share.
+
+namespace smemsim {
+
+/// Where one word of one lane's access lies in the banks.
+struct Seat {
+  unsigned lane = 0;
+  unsigned word = 0;
+  Address address = 0;
+  unsigned bank = 0;
+  Row row = 0;  ///< counted from the start of the block's memory
+};
+
+/// The seats of the words in `masks`, by lane.
+std::vector<Seat> seats_of(const Instruction& instruction, const WordMasks& masks, const BankMap& map);
+
+/// The sets of two or more of `lanes` whose addresses lie in the same aligned `bytes`, by their lowest lane.
+std::vector<LaneMask> groups_within(unsigned bytes, const Instruction& instruction, LaneMask lanes);
+
+}  // namespace smemsim

@@ -1,0 +1,139 @@
+#include "src/wave/pipeline_signals.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "src/sim/seats.h"
+
+namespace smemsim::wave {
+namespace {
+
+constexpr unsigned kSlotsPerGroup = 8;
+
+LaneMask lanes_together(unsigned bytes, const Wavefront& wavefront) {
+  const std::vector<LaneMask> groups =
+      groups_within(bytes, wavefront.request->instruction, any_word(wavefront.granted));
+  return std::accumulate(groups.begin(), groups.end(), LaneMask{0}, std::bit_or());
+}
+
+}  // namespace
+
+void RequestBundle::show(const Request& request, Cycle end) {
+  drive_until(end);
+  valid.set(1);
+  op.set_text(to_string(request.instruction.op));
+  line.set(request.instruction.line);
+  warp.set(request.issuer.warp);
+  block.set(request.issuer.block);
+}
+
+PipelineSignals::PipelineSignals(const Parameters& parameters)
+    : map_(parameters.banks),
+      issue_cycles_(parameters.warp_scheduler.issue_cycles),
+      bank_cycles_(parameters.banks.cycle_time) {
+  for (unsigned index = 0; index < parameters.warp_scheduler.count; ++index) {
+    const std::string prefix = fmt::format("scheduler{}_", index);
+    bundles_.push_back(&schedulers_.emplace_back(
+        Bundle::Name{"warp_scheduler", fmt::format("scheduler {}", index), prefix, index != 0}));
+    scheduler_queues_.push_back(&queues_.add(prefix + "queue", 16, Radix::kDecimal));
+  }
+  add_slots(parameters.sm.max_warps);
+  bundles_.insert(bundles_.end(), {&residents_, &queues_, &crossbar_, &arbiter_});
+  for (unsigned bank = 0; bank < parameters.banks.count; ++bank) {
+    bundles_.push_back(&banks_.emplace_back(
+        Bundle::Name{"banks", fmt::format("bank {}", bank), fmt::format("bank{}_", bank), bank != 0},
+        parameters.banks.width_bytes));
+  }
+}
+
+void PipelineSignals::add_slots(unsigned count) {
+  for (unsigned slot = 0; slot < count; ++slot) {
+    if (slot % kSlotsPerGroup == 0) {
+      const std::string title = fmt::format("warp slots {}-{}", slot, std::min(slot + kSlotsPerGroup, count) - 1);
+      bundles_.push_back(&warp_states_.emplace_back(Bundle::Name{"warp_scheduler", title, "", slot != 0}));
+    }
+    slots_.push_back({warp_states_.back().add(fmt::format("slot{}_state", slot), 8 * 16, Radix::kText),
+                      residents_.add(fmt::format("slot{}_warp", slot), 8, Radix::kDecimal),
+                      residents_.add(fmt::format("slot{}_block", slot), 64, Radix::kDecimal)});
+  }
+}
+
+void PipelineSignals::begin_kernel(std::uint64_t number) {
+  for (Bundle* const bundle : bundles_) bundle->rest();
+  kernel_.set(number);
+  shared_queue_.set(0);
+  for (Signal* const queue : scheduler_queues_) queue->set(0);
+}
+
+void PipelineSignals::show_issue(Cycle cycle, unsigned scheduler, const Request& request) {
+  schedulers_[scheduler].show(request, cycle + issue_cycles_);
+  schedulers_[scheduler].replay.set(request.replays != 0 ? 1 : 0);
+}
+
+void PipelineSignals::show_warp(const WarpId& warp, WarpState state) {
+  const Slot& slot = slots_[warp.slot];
+  if (state == WarpState::kIdle) {
+    for (Signal* const signal : {&slot.state, &slot.warp, &slot.block}) signal->rest();
+    return;
+  }
+  slot.state.set_text(name_of(state));
+  slot.warp.set(warp.warp);
+  slot.block.set(warp.block);
+}
+
+void PipelineSignals::show_scheduler_queues(std::span<const unsigned> depths) {
+  for (std::size_t index = 0; index < depths.size(); ++index) scheduler_queues_[index]->set(depths[index]);
+}
+
+void PipelineSignals::show_grant(Cycle cycle, const Wavefront& wavefront) {
+  crossbar_.show(*wavefront.request, cycle + 1);
+  crossbar_.phase.set(wavefront.phase + 1);
+  crossbar_.wavefront.set(wavefront.number + 1);
+  crossbar_.conflict.set(wavefront.conflict ? 1 : 0);
+  crossbar_.pending.set(any_word(wavefront.pending));
+  crossbar_.granted.set(any_word(wavefront.granted));
+  const LaneMask sharers = wavefront.writes() ? 0 : lanes_together(kWordBytes, wavefront);
+  if (sharers != 0) crossbar_.broadcast.set(sharers);
+}
+
+void PipelineSignals::show_arbitration(Cycle cycle, const Wavefront& wavefront) {
+  arbiter_.drive_until(cycle + 1);
+  arbiter_.valid.set(1);
+  // A lane can also lose to one of another wavefront.
+  const LaneMask contending = lanes_together(1, wavefront) | wavefront.dropped;
+  if (contending == 0 || wavefront.action != BankAction::kWrite) return;
+  const LaneMask winners = contending & ~wavefront.dropped;
+  arbiter_.contending.set(contending);
+  arbiter_.winners.set(winners);
+  arbiter_.dropped.set(wavefront.dropped);
+  if (winners != 0) arbiter_.winner.set(lowest_lane(winners));
+}
+
+void PipelineSignals::show_bank_access(Cycle cycle, const Wavefront& wavefront) {
+  const Instruction& instruction = wavefront.request->instruction;
+  std::array<LaneMask, kMaxBanks> lanes{};
+  std::array<ByteEnables, kMaxColumns> wanted{};
+  for (const Seat& seat : seats_of(instruction, wavefront.granted, map_)) {
+    lanes[seat.bank] |= lane_bit(seat.lane);
+    wanted[map_.column_of(seat.address)] |= ByteField(seat.address, instruction.op.bytes).enables;
+  }
+  for (const unsigned bank : wavefront.select.open_banks()) {
+    BankBundle& signals = banks_[bank];
+    signals.drive_until(cycle + bank_cycles_);
+    signals.access.set_text(!wavefront.writes() ? "read" : wavefront.reads() ? "update" : "write");
+    signals.row.set(wavefront.select.row(bank));
+    signals.lanes.set(lanes[bank]);
+    unsigned enables = 0;
+    for (unsigned word = 0; word < map_.words_per_bank(); ++word) {
+      const Column column = map_.first_column(bank) + word;
+      const ByteEnables bytes = wavefront.writes() ? wavefront.enables[column] : wanted[column];
+      enables |= bytes << kWordBytes * word;
+      if (wavefront.reads()) signals.read_data.set_word(word, wavefront.read_data[column] & enabled_bits(bytes));
+      if (wavefront.writes()) signals.write_data.set_word(word, wavefront.write_data[column] & enabled_bits(bytes));
+    }
+    signals.byte_enables.set(enables);
+  }
+}
+
+}  // namespace smemsim::wave
