@@ -1,0 +1,102 @@
+// The report page: the summary, the lists, and the views of the other two scripts.
+
+const summary = data.summary;
+const share = (part, whole) => (whole === 0 ? 0 : part / whole);
+const bar = (colour, part) => html('i', {style: `background: var(${colour}); width: ${100 * part}%`});
+
+function summarySection() {
+  const warpTime = timeline.states
+      .map(state => ({...STATES[state], part: share(summary[`stall_${state}`] ?? summary[`${state}_cycles`], summary.warp_cycles)}))
+      .filter(({part}) => part > 0);
+  const optional = (value, label) => (value ? [[grouped(value), label]] : []);
+  return html('section', {id: 'summary'},
+      figures([
+        [grouped(summary.cycles), 'cycles'],
+        ...optional(summary.conflict_free_cycles, 'cycles without conflicts'),
+        [grouped(summary.instructions), 'instructions'],
+        [grouped(summary.wavefronts), `wavefronts, ${grouped(share(summary.wavefronts, summary.instructions), 2)} an instruction`],
+        [grouped(summary.bank_conflicts), `bank conflicts, ${percent(share(summary.bank_conflicts, summary.wavefronts))} of the wavefronts`],
+        [grouped(summary.bytes_per_cycle, 1), `bytes a cycle, of a peak of ${grouped(summary.peak_bytes_per_cycle)}`],
+        ...optional(summary.replays, 'replays'),
+        ...optional(summary.store_collisions, 'stores that collide'),
+      ]),
+      html('div', {class: 'shares'}, warpTime.map(({colour, part}) => bar(colour, part))),
+      legend(warpTime.map(({colour, label, part}) => [`var(${colour})`, `${percent(part)} ${label}`])));
+}
+
+/** A column is a heading, a class, and what a row shows there. One with nothing to show is left out. */
+function listSection(id, title, {rows, count}, columns, rowAttributes = () => ({})) {
+  const shown = columns.filter(([, , cell]) => rows.some(cell));
+  return html('section', {id},
+      html('div', {class: 'heading'}, html('h2', {}, title),
+          count > rows.length && html('span', {class: 'note'}, `The first ${rows.length} of ${grouped(count)}.`)),
+      html('div', {class: 'scroll list'}, html('table', {},
+          html('thead', {}, html('tr', {}, shown.map(([heading, kind]) => html('th', {class: kind}, heading)))),
+          html('tbody', {}, rows.map((row, index) => html('tr', rowAttributes(index), shown.map(([, kind, cell]) =>
+            html('td', {class: kind, title: kind === 'text' && cell(row)}, cell(row)))))))));
+}
+
+const KERNEL_COLUMN = ['kernel', 'number', row => data.kernels.count > 1 && row.kernel];
+
+function countColumns(rows) {
+  const most = Math.max(...rows.map(row => row.wavefronts));
+  return [
+    ['accesses', 'number', row => grouped(row.instructions)],
+    ['wavefronts', 'number', row => grouped(row.wavefronts)],
+    ['each', 'number', row => grouped(share(row.wavefronts, row.instructions), 1)],
+    ['conflicts', 'number', row => grouped(row.bank_conflicts)],
+    ['', '', row => html('div', {class: 'cost'}, bar('--good', share(row.wavefronts - row.bank_conflicts, most)),
+        bar('--bad', share(row.bank_conflicts, most)))],
+  ];
+}
+
+const placeOf = site => (site.line ? `${site.file.split('/').pop()}:${site.line}` : '');
+
+function showSite(index) {
+  const [site, picture] = [data.sites.rows[index], data.pictures[index]];
+  document.querySelectorAll('#sites tbody tr').forEach((row, other) => row.setAttribute('aria-selected', other === index));
+  const which = site.instructions > 1 ? `The costliest of its ${grouped(site.instructions)} accesses: ` : '';
+  document.getElementById('access').replaceChildren(
+      html('div', {class: 'heading'},
+          html('h2', {}, `${site.label || placeOf(site)}: ${site.op} ${picture.cost}`),
+          html('span', {class: 'note'}, `${which}warp ${picture.warp} of block ${picture.block}. ${site.remark}`)),
+      html('div', {class: 'access'}, new AccessView(picture).node,
+          html('ul', {class: 'findings'},
+              picture.findings.map(([text, evidence]) => html('li', {}, text, html('span', {class: 'note'}, evidence))))));
+}
+
+function sitesSection() {
+  return listSection('sites', 'Sites, costliest first', data.sites, [
+    KERNEL_COLUMN, ['line', '', placeOf], ['site', '', site => site.label], ['operation', '', site => site.op],
+    ...countColumns(data.sites.rows), ['source', 'text', site => site.text || site.array],
+  ], index => ({
+    tabindex: 0,
+    click: () => showSite(index),
+    keydown: event => event.key === 'Enter' && showSite(index),
+  }));
+}
+
+function notesSection() {
+  const {rows, count} = data.notes;
+  return html('section', {id: 'notes'}, html('h2', {}, 'Notes'),
+      rows.map(note => html('p', {}, note.text, note.count > 0 && ` (${counted(note.count, 'time')})`)),
+      count > rows.length && html('p', {class: 'note'}, `The first ${rows.length} of ${grouped(count)}.`));
+}
+
+const timelineView = columnCount > 0 && new TimelineView();
+filled(main, {}, [
+  html('header', {}, html('h1', {}, document.title), html('span', {class: 'note'}, data.description),
+      data.kernels.count === 1 && html('code', {}, data.kernels.rows[0].name)),
+  summarySection(),
+  data.sites.count > 0 && [sitesSection(), html('section', {id: 'access'})],
+  timelineView && timelineView.node,
+  data.kernels.count > 1 && listSection('kernels', 'Kernels', data.kernels, [
+    KERNEL_COLUMN, ['cycles', 'number', row => grouped(row.cycles)], ...countColumns(data.kernels.rows),
+    ['name', 'text', row => row.name]]),
+  data.arrays.count > 1 && listSection('arrays', 'Arrays', data.arrays, [
+    KERNEL_COLUMN, ['array', 'text', row => row.array], ['bytes', 'number', row => grouped(row.size)],
+    ...countColumns(data.arrays.rows)]),
+  data.notes.count > 0 && notesSection(),
+]);
+if (data.sites.count > 0) showSite(0);
+if (timelineView) timelineView.zoom(0, columnCount);
