@@ -8,6 +8,8 @@ add_subdirectory(input)
 add_subdirectory(config)
 add_subdirectory(sim)
 add_subdirectory(report)
+add_subdirectory(wave)
+add_subdirectory(explain)
 add_subdirectory(html)
 
 add_subdirectory(cli)

@@ -3,14 +3,19 @@ add_executable(smemsim
   chip_options.cpp
   command_line.cpp
   convert_command.cpp
+  explain_command.cpp
   input_options.cpp
   main.cpp
-  run_command.cpp)
+  run_command.cpp
+  view_options.cpp)
 target_link_libraries(smemsim PRIVATE
   Boost::program_options
+  smemsim_explain
+  smemsim_html
   smemsim_input
   smemsim_native
-  smemsim_report)
+  smemsim_report
+  smemsim_wave)
 target_compile_definitions(smemsim PRIVATE SMEMSIM_VERSION="${PROJECT_VERSION}")
 target_compile_options(smemsim PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(smemsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

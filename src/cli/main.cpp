@@ -20,6 +20,7 @@ struct Command {
 
 constexpr std::array kCommands{
     Command{"run", "simulate a trace, a recording, PTX or CUDA source", run_command},
+    Command{"explain", "draw one access on the banks, and say why it costs what it does", explain_command},
     Command{"convert", "write any input as trace lines", convert_command},
     Command{"archs", "show the architectures side by side", archs_command},
 };

@@ -3,6 +3,7 @@
 
 #include "src/cli/chip_options.h"
 #include "src/cli/input_options.h"
+#include "src/cli/view_options.h"
 #include "src/report/machine_report.h"
 #include "src/report/text_report.h"
 #include "src/sim/simulate.h"
@@ -28,6 +29,7 @@ void declare_options(CommandLine& line) {
   line.flag("conflict-cost", "simulate again without conflicts, to say what they cost");
   line.option("max-conflicts", "N", "exit with status 1 if there are more bank conflicts");
   line.flag("lock-step", "run each module as a SystemC process of its own: slower, same results");
+  add_view_options(line);
 }
 
 CsvTable read_table(const CommandLine& line, Format format) {
@@ -88,10 +90,13 @@ int run_command(Arguments arguments) {
   const auto format = static_cast<Format>(line.choice("format", {"text", "json", "csv"}));
   const CsvTable table = read_table(line, format);
   const std::optional<std::uint64_t> most_conflicts = line.number("max-conflicts");
-  const SimulationOptions options = read_simulation_options(line, table);
+  SimulationOptions options = read_simulation_options(line, table);
+  Views views(line, config, path);
+  options.observers = views.observers();
 
   const RunResult run =
       simulate_path(config, path, read_input_options(line), options, line.has("conflict-cost"));
+  views.write(run);
   switch (format) {
     case Format::kText: write_text(std::cout, run, path); break;
     case Format::kJson: write_json(std::cout, run); break;

@@ -1,0 +1,56 @@
+#include "src/cli/view_options.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "src/html/report_page.h"
+#include "src/support/text.h"
+#include "src/wave/waveform.h"
+
+namespace smemsim::cli {
+namespace {
+
+CycleWindow read_window(const CommandLine& line) {
+  if ((line.has("from") || line.has("to")) && !line.has("wave") && !line.has("html"))
+    line.fail("--from and --to need --wave or --html");
+  const CycleWindow window{line.number("from").value_or(0), line.number("to").value_or(kNever)};
+  if (window.from >= window.to) line.fail("--to is the first cycle left out, so it must be greater than --from");
+  return window;
+}
+
+}  // namespace
+
+void add_view_options(CommandLine& line) {
+  line.section("Views");
+  line.option("wave", "FILE.vcd", "record a waveform, and FILE.gtkw beside it for GTKWave");
+  line.option("html", "FILE", "write a report page with a heat map, a timeline and each site's banks");
+  line.option("from", "CYCLE", "start the waveform and the page's timeline at this cycle");
+  line.option("to", "CYCLE", "end them before this cycle");
+}
+
+Views::Views(const CommandLine& line, const Config& config, const std::string& input) : window_(read_window(line)) {
+  const std::vector<std::string> inputs{input, line.text("arch").value_or("")};
+  if (const auto path = line.text("wave")) {
+    if (path->ends_with(".fst")) line.fail("--wave writes VCD; GTKWave's vcd2fst turns that into FST");
+    views_.push_back(make_waveform(*path, config.parameters(), window_, inputs));
+  }
+  if (const auto path = line.text("html")) views_.push_back(make_report_page(*path, input, config, window_, inputs));
+}
+
+std::vector<Observer*> Views::observers() const {
+  std::vector<Observer*> observers;
+  for (const auto& view : views_) std::ranges::copy(view->observers(), std::back_inserter(observers));
+  return observers;
+}
+
+void Views::write(const RunResult& run) {
+  if (window_.from != 0 && window_.from >= run.totals.cycles) {
+    throw InputError({fmt::format("--from {}", window_.from)},
+                     "the run is over by then: it has " + counted(run.totals.cycles, "cycle"));
+  }
+  for (const auto& view : views_) view->finish(run);
+  for (const auto& view : views_) view->commit();
+}
+
+}  // namespace smemsim::cli
