@@ -1,1 +1,1 @@
-smemsim_test(support SOURCES text_test.cpp)
+smemsim_test(support SOURCES output_file_test.cpp text_test.cpp)

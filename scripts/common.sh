@@ -1,0 +1,24 @@
+# Sourced by the other scripts. They work from any directory.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+JOBS=${JOBS:-$(nproc)}
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  local missing=() package as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing: ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || { echo "Have an administrator run: apt-get install ${missing[*]}" >&2; exit 1; }
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -q >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends "${missing[@]}" >&2
+}
+
+BUILD_PACKAGES=(g++ make cmake pkg-config libarchive-dev libboost-program-options-dev libfmt-dev libsystemc-dev
+  libtomlplusplus-dev nlohmann-json3-dev tao-pegtl-dev)

@@ -1,0 +1,2 @@
+smemsim_test(cli SOURCES run_command_test.cpp LINK nlohmann_json::nlohmann_json)
+add_dependencies(cli_test smemsim)

@@ -1,0 +1,1 @@
+smemsim_test(config SOURCES config_test.cpp LINK smemsim_test_simulation smemsim_report)

@@ -1,0 +1,1 @@
+smemsim_test(logic SOURCES arbitration_test.cpp crossbar_rules_test.cpp scheduling_test.cpp LINK smemsim_test_simulation)

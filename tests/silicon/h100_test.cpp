@@ -1,0 +1,135 @@
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "tests/common/files.h"
+#include "tests/common/simulation.h"
+
+// The simulator against what an H100 did. data/README.md says how each figure was measured.
+namespace smemsim::test {
+namespace {
+
+using nlohmann::json;
+
+std::vector<json> measurements(const std::string& name) {
+  std::ifstream file(source_path("tests/silicon/data/" + name));
+  std::vector<json> cases;
+  for (std::string line; std::getline(file, line);) cases.push_back(json::parse(line));
+  EXPECT_FALSE(cases.empty()) << name;
+  return cases;
+}
+
+Instruction measured_access(const std::string& op, const json& addresses) {
+  LaneMask active = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) active |= addresses[lane].is_null() ? 0 : lane_bit(lane);
+  return access(
+      op, [&](unsigned lane) { return addresses[lane].get<Address>(); }, active);
+}
+
+Instruction measured_access(const json& measured) {
+  return measured_access(measured["op"], measured["addr"]);
+}
+
+json low_words(const AccessResult& access) {
+  json values;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    values.push_back(has_lane(access.value_lanes, lane) ? json(access.values[0][lane]) : json());
+  }
+  return values;
+}
+
+class H100 : public testing::Test {
+ protected:
+  const Config hopper = chip("hopper");
+};
+
+TEST_F(H100, EveryCountIsExact) {
+  for (const json& measured : measurements("h100-instructions.jsonl")) {
+    const Totals totals = run_block(hopper, {{{measured_access(measured)}}}).totals;
+    ASSERT_EQ(totals.wavefronts, measured["wavefronts"]) << measured;
+    ASSERT_EQ(totals.bank_conflicts, measured["bank_conflicts"]) << measured;
+  }
+}
+
+TEST_F(H100, CollidingStoresAndAtomicsLeaveAndReturnTheMeasuredValues) {
+  for (const json& measured : measurements("h100-instructions.jsonl")) {
+    if (!measured.contains("left")) continue;
+    Instruction write = measured_access(measured);
+    write.has_data = true;
+    std::iota(write.data[0].begin(), write.data[0].end(), 1);
+    Instruction read = write;
+    read.op = Operation::plain(OpKind::kLoad, write.op.bytes);
+    const RunResult run = run_block(hopper, {{{write, read}}});
+    ASSERT_EQ(low_words(run.accesses->back()), measured["left"]) << measured;
+    if (write.op.is_atomic()) {
+      ASSERT_EQ(low_words(run.accesses->front()), measured["returned"]) << measured;
+    }
+  }
+}
+
+TEST_F(H100, EveryLatencyIsExact) {
+  for (const json& measured : measurements("h100-instructions.jsonl")) {
+    if (!measured.contains("latency")) continue;
+    Instruction link = measured_access(measured);
+    link.dep = 1;
+    ASSERT_EQ(steady_cycles(hopper, {{{link}}}, 4), measured["latency"]) << measured;
+  }
+}
+
+TEST_F(H100, EverySaturatedCostIsWithinFivePercent) {
+  constexpr unsigned kWarps = 16;
+  for (const json& measured : measurements("h100-instructions.jsonl")) {
+    const double cost =
+        steady_cycles(hopper, {std::vector<WarpListing>(kWarps, {measured_access(measured)})}, 8) / kWarps;
+    ASSERT_NEAR(cost / measured["cycles"].get<double>(), 1, .05) << measured;
+  }
+}
+
+TEST_F(H100, ABarrierAloneCostsTwelveCyclesAndTwoAWarp) {
+  for (const unsigned warps : {1, 2, 8, 32}) {
+    EXPECT_EQ(steady_cycles(hopper, {std::vector<WarpListing>(warps, {strided("bar", 0)})}), 12 + 2 * warps);
+  }
+}
+
+BlockListing listing_of(const json& program) {
+  BlockListing block{std::vector<WarpListing>(program["warps"].get<std::size_t>())};
+  for (std::size_t warp = 0; warp < block.warps.size(); ++warp) {
+    for (const json& step : program["body"]) {
+      Instruction& instruction = block.warps[warp].emplace_back(
+          step["op"] == "bar" ? strided("bar", 0)
+                              : measured_access(step["op"], step["addr"][warp % step["addr"].size()]));
+      instruction.dep = step.value("dep", 0);
+    }
+  }
+  return block;
+}
+
+void expect_programs_within(const Config& config, const std::string& file, bool random, double mean,
+                            double percentile_95) {
+  std::vector<double> errors;
+  for (const json& program : measurements(file)) {
+    if ((program["family"] == "random") != random) continue;
+    errors.push_back(
+        std::abs(steady_cycles(config, listing_of(program), 64) / program["cycles"].get<double>() - 1));
+  }
+  std::sort(errors.begin(), errors.end());
+  EXPECT_LE(std::accumulate(errors.begin(), errors.end(), 0.0) / errors.size(), mean);
+  EXPECT_LE(errors.at(errors.size() * 95 / 100), percentile_95);
+}
+
+TEST_F(H100, RegularProgramsKeepTheirAccuracy) {
+  expect_programs_within(hopper, "h100-programs.jsonl", false, .004, .02);
+}
+
+TEST_F(H100, RandomProgramsKeepTheirAccuracy) {
+  expect_programs_within(hopper, "h100-programs.jsonl", true, .007, .025);
+}
+
+TEST_F(H100, HeldOutProgramsKeepTheirAccuracy) {
+  expect_programs_within(hopper, "h100-programs-holdout.jsonl", true, .009, .035);
+}
+
+}  // namespace
+}  // namespace smemsim::test
