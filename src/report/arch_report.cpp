@@ -20,15 +20,15 @@ std::string toml_value(const std::string& value) {
 }  // namespace
 
 void write_arch_overview(std::ostream& out, std::span<const Config> configs) {
-  TextTable table("lrrrllrrl");
-  table.add_row({"arch", "banks", "B/clk", "phase", "broadcast", "conflicts", "latency", "KB", "chip"});
+  TextTable table("lrrrllrl");
+  table.add_row({"arch", "banks", "B/clk", "phase", "broadcast", "conflicts", "KB", "chip"});
   for (const Config& config : configs) {
     const Parameters& chip = config.parameters();
     table.add_row({config.name(), fmt::format("{}x{}B", chip.banks.count, chip.banks.width_bytes),
                    std::to_string(chip.banks.row_bytes() / chip.banks.cycle_time),
                    fmt::format("{}B", phase_bytes(chip)), config.value("crossbar.broadcast"),
-                   chip.replay.enabled ? "replay" : "in place", config.value("crossbar.load_latency"),
-                   std::to_string(chip.sm.shared_bytes / 1024), config.description()});
+                   chip.replay.enabled ? "replay" : "in place", std::to_string(chip.sm.shared_bytes / 1024),
+                   config.description()});
   }
   table.write(out, "");
 }
