@@ -5,6 +5,7 @@ find_package(LibArchive REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pegtl REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
 
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
 # Debian builds SystemC as C++17, and its link-time check refuses any other value.

@@ -1,8 +1,9 @@
 smemsim_library(trace
-  SOURCES index_set.cpp kernel_name.cpp operation_names.cpp packed_stream.cpp recording.cpp spacing.cpp
-          text_source.cpp
+  SOURCES decompressed_file.cpp index_set.cpp kernel_name.cpp operation_names.cpp packed_stream.cpp
+          recording.cpp spacing.cpp text_source.cpp
   PUBLIC smemsim_logic smemsim_support
-  PRIVATE LibArchive::LibArchive)
+  PRIVATE LibArchive::LibArchive ZLIB::ZLIB)
+set_source_files_properties(packed_stream.cpp spacing.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 add_subdirectory(sass)
 add_subdirectory(accelsim)

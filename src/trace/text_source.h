@@ -12,6 +12,8 @@
 
 namespace smemsim {
 
+class DecompressedFile;
+
 /// The lines of a text, which may be compressed with xz, gzip or zstd. It streams: memory follows the
 /// longest line. A missing file, a cut or damaged stream and content that is not text throw InputError.
 class TextSource {
@@ -19,11 +21,13 @@ class TextSource {
   static constexpr std::size_t kLongestLine = std::size_t{64} << 20;
   /// `peek` shows at least this many bytes, unless the text is shorter.
   static constexpr std::size_t kPeekBytes = std::size_t{128} << 10;
+  /// A scanner may load this many bytes past the end of a line, whatever they hold.
+  static constexpr std::size_t kSlackBytes = 64;
 
   /// Opens a file, or standard input for `-`.
   explicit TextSource(const std::string& path);
-  /// Reads `contents` as if it were a file called `name`.
-  TextSource(std::string name, std::string contents);
+  /// Reads `contents` as if it were an uncompressed file called `name`.
+  TextSource(std::string name, std::string_view contents);
   TextSource(TextSource&&) noexcept;
   TextSource& operator=(TextSource&&) noexcept;
   ~TextSource();
@@ -58,10 +62,9 @@ class TextSource {
   std::optional<double> progress() const;
 
  private:
-  class Bytes;
-
   void start();
   void refill();
+  void set_filled(std::size_t bytes);
   bool next_line_after_refill(std::string_view& line);
   std::string_view take_line(std::size_t length) {
     std::string_view line(buffer_.data() + next_, length);
@@ -72,7 +75,7 @@ class TextSource {
   }
 
   std::string name_;
-  std::unique_ptr<Bytes> bytes_;
+  std::unique_ptr<DecompressedFile> file_;  ///< null for a string
   std::vector<char> buffer_;
   std::size_t next_ = 0;      ///< start of the next line
   std::size_t text_end_ = 0;  ///< the first NUL, or `filled_`
