@@ -11,8 +11,8 @@
 
 namespace smemsim {
 
-/// One warp's instructions in little memory: about 20 bytes for an access whose active lanes are evenly
-/// spaced and 150 for any other, explicit data aside. Addresses of inactive lanes are not kept.
+/// One warp's instructions in little memory: 24 bytes for an access whose active lanes are evenly
+/// spaced and 152 for any other, explicit data aside. Addresses of inactive lanes are not kept.
 class PackedStream {
  public:
   /// Reads a stream from its start, and sees what is appended later. The stream must stay where it is.
@@ -23,14 +23,21 @@ class PackedStream {
     bool next(Instruction& instruction);
 
    private:
+    bool find_more();
+
+    const std::byte* at_ = nullptr;
+    const std::byte* end_ = nullptr;
     const PackedStream* stream_;
-    std::uint32_t chunk_ = 0;
-    std::uint32_t offset_ = 0;
+    std::size_t chunks_entered_ = 0;
   };
+
+  PackedStream() = default;
+  /// Large chunks save allocations, and suit streams of which few are alive at once.
+  explicit PackedStream(std::size_t smallest_chunk_bytes) : smallest_chunk_(smallest_chunk_bytes) {}
 
   void append(const Instruction& instruction);
   /// Appends an instruction without data whose spacing is known.
-  void append(const InstructionHeader& header, Spacing spacing) { append_record(header, spacing, false, 0); }
+  void append(const InstructionHeader& header, Spacing spacing);
 
   bool empty() const { return chunks_.empty(); }
   /// Bytes of heap memory held.
@@ -42,14 +49,18 @@ class PackedStream {
     std::unique_ptr<std::byte[]> data;
     std::uint32_t capacity = 0;
     std::uint32_t used = 0;
+
+    const std::byte* end() const { return data.get() + used; }
   };
 
-  std::byte* append_record(const InstructionHeader& header, Spacing spacing, bool listed,
+  std::byte* append_record(const InstructionHeader& header, Spacing spacing, bool has_addresses,
                            unsigned tail_bytes);
+  std::byte* make_room(unsigned record_bytes);
   void add_chunk(unsigned record_bytes);
 
   std::vector<Chunk> chunks_;
   std::size_t bytes_ = 0;
+  std::size_t smallest_chunk_ = 128;
 };
 
 /// A block that plays one stream for each of its warps.

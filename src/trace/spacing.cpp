@@ -1,16 +1,6 @@
 #include "src/trace/spacing.h"
 
 namespace smemsim {
-namespace {
-
-/// A table lets the compiler compare many lanes at once.
-constexpr PerLane<LaneMask> kLaneBits = [] {
-  PerLane<LaneMask> bits{};
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) bits[lane] = lane_bit(lane);
-  return bits;
-}();
-
-}  // namespace
 
 std::optional<Spacing> even_spacing(const PerLane<Address>& addresses, LaneMask active) {
   if (active == 0) return Spacing{};

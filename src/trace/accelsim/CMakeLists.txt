@@ -3,3 +3,4 @@ smemsim_library(accelsim
           reader.cpp translator.cpp
   PUBLIC smemsim_trace
   PRIVATE smemsim_sass)
+target_compile_options(smemsim_accelsim PRIVATE $<$<CONFIG:Release>:-O3>)

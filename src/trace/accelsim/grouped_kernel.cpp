@@ -6,6 +6,8 @@
 namespace smemsim::accelsim {
 namespace {
 
+constexpr std::size_t kChunkBytes = 4096;
+
 class GroupedKernel : public TracedKernel {
  public:
   using TracedKernel::TracedKernel;
@@ -50,6 +52,7 @@ class GroupedKernel : public TracedKernel {
   }
 
   void read_warp(OpenWarp& warp) {
+    warp.stream = PackedStream(kChunkBytes);
     advance_in_block();
     const std::uint64_t count = sass::read_number(value_of("insts"), source_);
     for (std::uint64_t read = 0; read < count; ++read) {

@@ -36,17 +36,12 @@ Setting::Setting(std::string_view line) : key(trim(line.substr(0, line.find('=')
   if (const std::size_t equals = line.find('='); equals != line.npos) value = trim(line.substr(equals + 1));
 }
 
-bool next_content_line(TextSource& source, std::string_view& line) {
-  while (source.next_line(line)) {
-    if (!line.empty() && line.front() > '#') return true;
-    const std::string_view text = trim(line);
-    if (!text.empty() && !is_comment(text)) return true;
-    if (!text.empty() && !source.line_was_ended() && kBeginBlock.starts_with(text)) {
-      source.fail("the file is cut inside a block's marker");
-    }
-  }
-  line = {};
-  return false;
+bool is_filler(std::string_view line, const TextSource& source) {
+  const std::string_view text = trim(line);
+  if (!is_comment(text)) return text.empty();
+  if (!source.line_was_ended() && kBeginBlock.starts_with(text))
+    source.fail("the file is cut inside a block's marker");
+  return true;
 }
 
 std::string_view first_content_line(std::string_view text) {

@@ -28,9 +28,17 @@ struct Setting {
 inline constexpr std::string_view kBeginBlock = "#BEGIN_TB";
 inline constexpr std::string_view kEndBlock = "#END_TB";
 
-/// Moves to the next line that is neither blank nor a comment; block markers are no comments.
-/// False at the end of the file.
-bool next_content_line(TextSource& source, std::string_view& line);
+/// Whether the source's latest line is blank or a comment. Block markers are no comments.
+bool is_filler(std::string_view line, const TextSource& source);
+
+/// Moves to the next line that is no filler. False at the end of the file.
+inline bool next_content_line(TextSource& source, std::string_view& line) {
+  while (source.next_line(line)) {
+    if ((!line.empty() && line.front() > '#') || !is_filler(line, source)) return true;
+  }
+  line = {};
+  return false;
+}
 
 /// The first line of a text that is neither blank nor a comment, trimmed.
 std::string_view first_content_line(std::string_view text);

@@ -1,7 +1,6 @@
 #include "src/trace/accelsim/instruction_line.h"
 
-#include <algorithm>
-
+#include "src/support/number.h"
 #include "src/support/text.h"
 
 namespace smemsim::accelsim {
@@ -9,14 +8,36 @@ namespace {
 
 constexpr std::size_t kMaskDigits = 8;
 
-}  // namespace
-
-/// Predicates and uniform registers never hold the result of a shared access.
-void Registers::skip_other(sass::Fields& fields) {
-  const std::string_view name = fields.word("a register");
-  if (name.front() != 'P' && name.front() != 'U')
-    fields.fail("expected a register, found " + in_quotes(name));
+/// Reads a count and that many names.
+Registers read_registers(sass::Fields& fields, const char* what) {
+  const std::uint64_t listed = fields.decimal(what);
+  if (listed > Registers::kMost) fields.fail("the instruction lists too many registers");
+  Registers registers;
+  for (std::uint64_t i = 0; i < listed; ++i) {
+    const std::string_view name = fields.word("a register");
+    // Predicates and uniform registers never hold the result of a shared access.
+    if (name.front() == 'P' || name.front() == 'U') continue;
+    const std::optional<std::uint64_t> number =
+        name.front() == 'R' ? parse_unsigned(name.substr(1)) : std::nullopt;
+    if (!number || *number > Registers::kZero)
+      fields.fail("expected a register up to R255, found " + in_quotes(name));
+    registers.add(*number);
+  }
+  return registers;
 }
+
+/// A line names only the first register of an operand. Those after the first `narrow` ones hold `words`.
+Registers widened(const Registers& named, unsigned narrow, unsigned words) {
+  Registers all;
+  unsigned position = 0;
+  for (const unsigned first : named) {
+    const unsigned end = std::min(first + (position++ < narrow ? 1 : words), Registers::kZero);
+    for (unsigned number = first; number < end; ++number) all.add(number);
+  }
+  return all;
+}
+
+}  // namespace
 
 /// The mask is the first field of eight digits that a shorter one follows, and the PC stands before it.
 unsigned InstructionParser::count_leading_columns(sass::Fields fields) const {
@@ -33,21 +54,43 @@ unsigned InstructionParser::count_leading_columns(sass::Fields fields) const {
   fields.fail("expected an instruction, with a PC and a mask of 8 hex digits");
 }
 
-void InstructionParser::parse(sass::Fields& fields, InstructionLine& line) {
+void InstructionParser::skip_leading_columns(sass::Fields& fields) {
   if (!leading_columns_) leading_columns_ = count_leading_columns(fields);
   for (unsigned column = 0; column < *leading_columns_; ++column) fields.decimal("a block or warp number");
+}
+
+InstructionLine& InstructionParser::learn(sass::Fields& fields, std::uint16_t& slot) {
+  const char* const start = fields.position();
+  read_fields(fields, known_.front().line);
+  const std::string_view text(start, fields.position());
+  if (!text.ends_with(' ') || text.size() > known_.front().text.size()) return known_.front().line;
+  if (slot == 0) {
+    slot = known_.size();
+    known_.emplace_back();
+  }
+  Known& known = known_[slot];
+  known.length = text.copy(known.text.data(), text.size());
+  return known.line = known_.front().line;
+}
+
+void InstructionParser::read_fields(sass::Fields& fields, InstructionLine& line) {
   if (has_source_lines_) line.source_line = fields.decimal("the source line");
   line.pc = fields.hex("the PC");
   const std::uint64_t mask = fields.hex("the mask");
   if (mask > kAllLanes) fields.fail("the mask has more than 32 lanes");
   line.mask = mask;
+  line.site = std::nullopt;
 
-  line.destinations.read(fields, "the number of destinations");
+  const Registers destinations = read_registers(fields, "the number of destinations");
   if (fields.at_number()) fields.fail("expected an opcode, found a number");
   line.mnemonic = fields.word("the opcode");
   line.opcode = opcodes_.decode(line.mnemonic);
   if (line.opcode.role == sass::Role::kMarker) return;
-  line.sources.read(fields, "the number of sources");
+
+  // An access's first source is its address, and its other operands are as wide as the access.
+  const unsigned words = line.opcode.may_access() ? line.opcode.op.value_words() : 1;
+  line.destinations = widened(destinations, 0, words);
+  line.sources = widened(read_registers(fields, "the number of sources"), 1, words);
   line.has_addresses = fields.decimal("the width") != 0;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -8,16 +9,35 @@
 
 namespace smemsim::accelsim {
 
+/// Numbers of general registers. No real instruction has more than kMost; further ones are dropped.
+class Registers {
+ public:
+  static constexpr unsigned kMost = 15;
+  static constexpr unsigned kZero = 255;
+
+  void add(unsigned number) {
+    if (size_ < kMost) numbers_[size_++] = number;
+  }
+  const std::uint8_t* begin() const { return numbers_.data(); }
+  const std::uint8_t* end() const { return numbers_.data() + size_; }
+  bool empty() const { return size_ == 0; }
+
+ private:
+  std::array<std::uint8_t, kMost> numbers_{};
+  std::uint8_t size_ = 0;
+};
+
 /// Turns what a warp does between its shared accesses into the `dep` and `gap` of the next one.
 ///
 /// A warp issues in order, so an instruction that needs a loaded register holds up everything after it.
 /// That carries a dependency through any chain of other instructions without following the chain.
 class Scoreboard {
  public:
-  /// The warp reads or overwrites `count` registers.
-  void use(unsigned first, unsigned count = 1) {
-    const std::size_t end = std::min<std::size_t>(first + count, producers_.size());
-    for (std::size_t reg = first; reg < end; ++reg) needed_ = std::max(needed_, producers_[reg]);
+  /// The warp reads or overwrites these.
+  void use(const Registers& registers) {
+    for (const std::size_t number : registers) {
+      if (number < producers_.size()) needed_ = std::max(needed_, producers_[number]);
+    }
   }
 
   void issue_other() { ++gap_; }
@@ -32,12 +52,12 @@ class Scoreboard {
     if (header.op.kind == OpKind::kAsyncCopy) latest_copy_ = issued_;
   }
 
-  /// The latest access returns its result in `count` registers.
-  void produce(unsigned first, unsigned count) {
-    if (first == kZeroRegister) return;
-    const unsigned end = std::min(first + count, kZeroRegister);
-    if (end > producers_.size()) producers_.resize(end);
-    for (unsigned reg = first; reg < end; ++reg) producers_[reg] = issued_;
+  /// The latest access returns its result in these.
+  void produce(const Registers& registers) {
+    for (const std::size_t number : registers) {
+      if (number >= producers_.size()) producers_.resize(number + 1);
+      producers_[number] = issued_;
+    }
   }
 
   void commit_copies() {
@@ -58,7 +78,6 @@ class Scoreboard {
   }
 
  private:
-  static constexpr unsigned kZeroRegister = 255;
   static constexpr std::size_t kMostCopyGroups = 64;
   /// Counts the warp's accesses and barriers from 1; 0 is none.
   using Sequence = std::uint32_t;

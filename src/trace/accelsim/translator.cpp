@@ -49,16 +49,16 @@ Translator::Translator(const Header& header, const TextSource& source, sass::Fin
       parser_(header.has_source_lines) {}
 
 Role Translator::translate(sass::Fields& fields, OpenWarp& warp) {
-  parser_.parse(fields, line_);
-  const Role role = line_.opcode.role;
+  line_ = &parser_.parse(fields);
+  const Role role = line_->opcode.role;
   if (role == Role::kMarker) return role;
-  warp.is_running = role != Role::kExit || line_.mask == 0;
-  for (const unsigned reg : line_.sources.numbers()) warp.scoreboard.use(reg);
+  warp.is_running = role != Role::kExit || line_->mask == 0;
+  warp.scoreboard.use(line_->sources);
 
   const bool follows_copy = std::exchange(warp.after_copy, false);
   // With an empty mask every lane was predicated off, and the addresses mean nothing.
-  if (line_.mask != 0) {
-    if (line_.opcode.may_access() && add_access(fields, warp)) return role;
+  if (line_->mask != 0) {
+    if (line_->opcode.may_access() && add_access(fields, warp)) return role;
     if (role == Role::kBarrier && add_barrier(fields, warp)) return role;
     if (role == Role::kAsyncCopy && follows_copy) return role;  // the global half of the same instruction
   }
@@ -66,22 +66,18 @@ Role Translator::translate(sass::Fields& fields, OpenWarp& warp) {
   return role;
 }
 
-bool Translator::add_access(sass::Fields& fields, OpenWarp& warp) {
-  const sass::Opcode& opcode = line_.opcode;
+inline bool Translator::add_access(sass::Fields& fields, OpenWarp& warp) {
+  const sass::Opcode& opcode = line_->opcode;
   read_addresses(fields);
   const std::optional<Spacing> spacing =
       opcode.role == Role::kShared ? addresses_.offset_spacing() : std::nullopt;
-  const LaneMask active = spacing ? line_.mask & opcode.op.address_lanes()
-                                  : window_.shared_lanes(opcode, addresses_.lanes(), line_.mask);
+  const LaneMask active = spacing ? line_->mask & opcode.op.address_lanes()
+                                  : window_.shared_lanes(opcode, addresses_.lanes(), line_->mask);
   if (active == 0) return false;
 
-  // The sources after the address are data, as wide as the access.
-  const unsigned words = opcode.op.value_words();
-  const std::span<const std::uint8_t> sources = line_.sources.numbers();
-  for (std::size_t i = 1; i < sources.size(); ++i) warp.scoreboard.use(sources[i], words);
   issue(warp, active);
   // Results return in order, so a load need not wait to overwrite an earlier one's register.
-  for (const unsigned reg : line_.destinations.numbers()) warp.scoreboard.produce(reg, words);
+  warp.scoreboard.produce(line_->destinations);
   warp.after_copy = opcode.role == Role::kAsyncCopy;
 
   if (spacing) {
@@ -96,18 +92,18 @@ bool Translator::add_access(sass::Fields& fields, OpenWarp& warp) {
   return true;
 }
 
-void Translator::read_addresses(sass::Fields& fields) {
-  if (!line_.has_addresses) fields.fail(std::string(line_.mnemonic) + " has a width of 0 and no addresses");
-  addresses_.read(fields, line_.mask);
+inline void Translator::read_addresses(sass::Fields& fields) {
+  if (!line_->has_addresses) fields.fail(std::string(line_->mnemonic) + " has a width of 0 and no addresses");
+  addresses_.read(fields, line_->mask);
   if (header_.version < kFirstWithImmediate && (fields.at_number() || addresses_.has_odd_stride())) {
-    if (line_.opcode.role == Role::kShared && line_.mask != kAllLanes) findings_.count(kOldPredication);
+    if (line_->opcode.role == Role::kShared && line_->mask != kAllLanes) findings_.count(kOldPredication);
   }
 }
 
 bool Translator::add_barrier(sass::Fields& fields, OpenWarp& warp) {
   // A diverged warp reaches one barrier in several lines, whose masks are disjoint.
-  const bool is_same_barrier = warp.barrier_lanes != 0 && (warp.barrier_lanes & line_.mask) == 0;
-  warp.barrier_lanes = line_.mask | (is_same_barrier ? warp.barrier_lanes : 0);
+  const bool is_same_barrier = warp.barrier_lanes != 0 && (warp.barrier_lanes & line_->mask) == 0;
+  warp.barrier_lanes = line_->mask | (is_same_barrier ? warp.barrier_lanes : 0);
   if (is_same_barrier) return false;
   issue(warp, kAllLanes);
   read_barrier_operands(fields);
@@ -122,7 +118,7 @@ void Translator::read_barrier_operands(sass::Fields& fields) {
     // The one immediate is the thread count if there is one, and else the number of a barrier for all.
     threads = number >= kWarpSize ? number : std::nullopt;
     number = std::nullopt;
-  } else if (!line_.sources.numbers().empty()) {
+  } else if (!line_->sources.empty()) {
     threads = number;
     number = read_register_value(fields);
   }
@@ -139,11 +135,11 @@ void Translator::read_barrier_operands(sass::Fields& fields) {
 
 void Translator::add_other(sass::Fields& fields, OpenWarp& warp) {
   Scoreboard& scoreboard = warp.scoreboard;
-  for (const unsigned reg : line_.destinations.numbers()) scoreboard.use(reg);
+  scoreboard.use(line_->destinations);
   scoreboard.issue_other();
-  if (line_.mask == 0) return;
-  if (!line_.opcode.skipped.empty()) findings_.count(line_.opcode.skipped);
-  switch (line_.opcode.role) {
+  if (line_->mask == 0) return;
+  if (!line_->opcode.skipped.empty()) findings_.count(line_->opcode.skipped);
+  switch (line_->opcode.role) {
     case Role::kGeneric:
       if (!window_.is_known()) findings_.count(kNoWindow);
       break;
@@ -151,19 +147,24 @@ void Translator::add_other(sass::Fields& fields, OpenWarp& warp) {
     case Role::kCommitCopies: scoreboard.commit_copies(); break;
     case Role::kAwaitCopies: scoreboard.await_copies(read_immediate(fields).value_or(0)); break;
     case Role::kExit:
-      if (line_.mask == kAllLanes) scoreboard.retire();
+      if (line_->mask == kAllLanes) scoreboard.retire();
       break;
     default: break;
   }
 }
 
-void Translator::issue(OpenWarp& warp, LaneMask active) {
-  const Operation& op = line_.opcode.op;
-  instruction_.header() = {.op = op,
-                           .active = active,
-                           .site = findings_.sites.site_of({line_.pc, line_.source_line, op}, line_.mnemonic,
-                                                           source_.line_number()),
-                           .line = sass::instruction_line(source_)};
+inline void Translator::issue(OpenWarp& warp, LaneMask active) {
+  InstructionLine& line = *line_;
+  if (!line.site) {
+    line.site = findings_.sites.site_of({line.pc, line.source_line, line.opcode.op}, line.mnemonic,
+                                        source_.line_number());
+  }
+  instruction_.op = line.opcode.op;
+  instruction_.active = active;
+  instruction_.site = *line.site;
+  instruction_.line = sass::instruction_line(source_);
+  instruction_.barrier_id = 0;
+  instruction_.barrier_warps = 0;
   warp.scoreboard.issue(instruction_);
 }
 

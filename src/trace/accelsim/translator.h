@@ -46,7 +46,7 @@ class Translator {
   sass::Findings& findings_;
   sass::SharedWindow window_;
   InstructionParser parser_;
-  InstructionLine line_;
+  InstructionLine* line_ = nullptr;  ///< the latest
   AddressField addresses_;
   Instruction instruction_;
 };

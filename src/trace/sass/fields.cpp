@@ -2,28 +2,36 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 #include "src/support/text.h"
 
 namespace smemsim::sass {
 
-constexpr std::array<std::uint8_t, 256> Fields::kHexDigits = [] {
-  std::array<std::uint8_t, 256> digits{};
-  digits.fill(0xff);
-  for (std::uint8_t value = 0; value < 16; ++value) {
-    digits[static_cast<unsigned char>("0123456789abcdef"[value])] = value;
-    digits[static_cast<unsigned char>("0123456789ABCDEF"[value])] = value;
-  }
-  return digits;
-}();
+std::string_view Fields::word(const char* what) {
+  if (done()) fail(fmt::format("the line ends before {}", what));
+  const char* const start = at_;
+  while (at_ != end_ && *at_ != ' ' && *at_ != '\t') ++at_;
+  const std::string_view text(start, at_);
+  position();
+  return text;
+}
+
+Fields::Number Fields::read_any(Fields fields, Form form, const char* what) {
+  const std::string_view text = fields.word(what);
+  const bool negative = form == Form::kSigned && text.starts_with('-');
+  const bool prefixed = form == Form::kHex && (text.starts_with("0x") || text.starts_with("0X"));
+  const char* const digits = text.data() + (negative ? 1 : 0) + (prefixed ? 2 : 0);
+  const char* const end = text.data() + text.size();
+  std::uint64_t value = 0;
+  const std::from_chars_result result = std::from_chars(digits, end, value, form == Form::kHex ? 16 : 10);
+  if (result.ec != std::errc() || result.ptr != end)
+    fields.fail(fmt::format("expected {}, found {}", what, in_quotes(text)));
+  return {fields.at_, negative ? -value : value};
+}
 
 void Fields::fail(const std::string& cause) const {
   source_->fail(source_->line_was_ended() ? cause : "the file is cut inside this line: " + cause);
-}
-
-void Fields::expected(const char* what) const {
-  if (done()) fail(fmt::format("the line ends before {}", what));
-  const std::string_view rest(at_, end_ - at_);
-  fail(fmt::format("expected {}, found {}", what, in_quotes(rest.substr(0, rest.find_first_of(" \t")))));
 }
 
 }  // namespace smemsim::sass

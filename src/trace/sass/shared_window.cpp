@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "src/trace/spacing.h"
+
 namespace smemsim::sass {
 namespace {
 
@@ -32,8 +34,11 @@ void SharedWindow::to_offsets(const Opcode& opcode, const RecordedAddresses& add
 }
 
 Address end_of(const Instruction& access) {
-  Address highest = 0;
-  for (const unsigned lane : Lanes(access.active)) highest = std::max(highest, access.address[lane]);
+  std::int32_t highest = 0;  // offsets are small, and signed vector comparisons are the common ones
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const bool is_active = (kLaneBits[lane] & access.active) != 0;
+    highest = std::max(highest, static_cast<std::int32_t>(access.address[lane] & -Address{is_active}));
+  }
   return highest + access.op.bytes;
 }
 
