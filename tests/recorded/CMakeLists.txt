@@ -1,0 +1,8 @@
+add_library(smemsim_read_back STATIC read_back.cpp)
+target_link_libraries(smemsim_read_back PUBLIC smemsim_input smemsim_testing)
+target_compile_options(smemsim_read_back PRIVATE ${SMEMSIM_TEST_OPTIONS})
+
+smemsim_test(recorded
+  SOURCES accelsim_files_test.cpp accelsim_lines_test.cpp accelsim_waits_test.cpp nvbit_test.cpp
+          real_traces_test.cpp
+  LINK smemsim_read_back smemsim_sim)

@@ -1,0 +1,101 @@
+#include <gmock/gmock.h>
+
+#include "tests/recorded/read_back.h"
+
+namespace smemsim::test {
+namespace {
+
+using testing::ElementsAre;
+
+std::string access(const std::string& operands) { return "0010 00000001 " + operands + " 4 2 0x0"; }
+std::string other(const std::string& operands) { return "0020 ffffffff " + operands + " 0 0"; }
+
+/// The `dep` and `gap` of the last instruction.
+std::string last_wait(const Lines& lines) {
+  const std::string last = instructions_of(lines).back();
+  return last.substr(std::min({last.find("dep"), last.find("gap"), last.size()}));
+}
+
+TEST(AccelSimWaits, AnAccessWaitsForTheLatestLoadThatItReads) {
+  const std::string first = access("1 R1 LDS 1 R9");
+  const std::string second = access("1 R2 LDS 1 R9");
+  EXPECT_EQ(last_wait({first, second, access("0 STS 2 R9 R1")}), "dep=2");
+  EXPECT_EQ(last_wait({first, second, access("0 STS 2 R1 R2")}), "dep=1");
+  EXPECT_EQ(last_wait({first, second, access("0 STS 2 R9 R3")}), "");
+}
+
+TEST(AccelSimWaits, PassThroughOtherInstructionsWhichTakeSlots) {
+  EXPECT_EQ(last_wait({access("1 R1 LDS 1 R9"), other("1 R2 IADD 1 R1"), other("1 R3 SHL 1 R2"),
+                       access("1 R4 LDS 1 R3")}),
+            "dep=1 gap=2");
+}
+
+TEST(AccelSimWaits, AnyUseOfALoadHoldsUpTheWarp) {
+  const std::string load = access("1 R1 LDS 1 R9");
+  EXPECT_EQ(last_wait({load, other("1 R2 FMUL 1 R1"), access("1 R4 LDS 1 R9")}), "dep=1 gap=1");
+  EXPECT_EQ(last_wait({load, other("1 R1 MOV 0"), access("1 R4 LDS 1 R9")}), "dep=1 gap=1");
+  EXPECT_EQ(last_wait({load, load}), "");
+}
+
+TEST(AccelSimWaits, WideOperandsCoverSeveralRegisters) {
+  EXPECT_EQ(last_wait({access("1 R12 LDS.128 1 R9"), access("0 STS 2 R9 R15")}), "dep=1");
+  EXPECT_EQ(last_wait({access("1 R12 LDS.128 1 R9"), access("0 STS 2 R9 R16")}), "");
+  EXPECT_EQ(last_wait({access("1 R13 LDS 1 R9"), access("0 STS.64 2 R9 R12")}), "dep=1");
+  EXPECT_EQ(last_wait({access("1 R4 LDSM.16.M88.2 1 R9"), access("0 STS 2 R9 R5")}), "dep=1");
+}
+
+TEST(AccelSimWaits, TheZeroAndUniformRegistersCarryNone) {
+  EXPECT_EQ(last_wait({access("1 R255 ATOMS.ADD 2 R9 R8"), access("1 R1 LDS 1 R255")}), "");
+  EXPECT_EQ(last_wait({access("1 R4 LDS 1 R9"), access("1 R1 LDS 2 UR4 P4")}), "");
+}
+
+TEST(AccelSimWaits, BarriersCountInTheDistance) {
+  EXPECT_EQ(last_wait({access("1 R1 LDS 1 R9"), other("0 BAR.SYNC 0"), access("0 STS 2 R9 R1")}), "dep=2");
+}
+
+TEST(AccelSimWaits, CopiesAreAwaitedByGroup) {
+  const std::string copy = access("0 LDGSTS.E 2 R8 R9");
+  const std::string commit = other("0 LDGDEPBAR 0");
+  const auto awaiting = [&](const std::string& pending) {
+    return last_wait({copy, commit, copy, copy, commit, "0030 ffffffff 0 DEPBAR.LE 0 0 " + pending,
+                      access("1 R1 LDS 1 R9")});
+  };
+  EXPECT_EQ(awaiting("0"), "dep=1 gap=2");
+  EXPECT_EQ(awaiting("1"), "dep=3 gap=2");
+  EXPECT_EQ(awaiting("2"), "gap=2");
+}
+
+ReadKernel read_barriers(Lines lines) {
+  lines.insert(lines.begin(), access("0 STS 0"));
+  ReadKernel kernel = read_warp(lines, "-block dim = (128,1,1)");
+  Lines& warp = kernel.blocks[0].warps[0];
+  warp.erase(warp.begin());
+  return kernel;
+}
+
+TEST(AccelSimBarriers, WithOneImmediateAreForTheWholeBlock) {
+  const ReadKernel kernel =
+      read_barriers({"0030 ffffffff 0 BAR.SYNC.DEFER_BLOCKING 0 0 3", "0040 ffffffff 0 BAR.RED.POPC 0 0 128",
+                     "0050 ffffffff 0 BAR.ARV 0 0 64", "0060 ffffffff 0 WARPSYNC 0 0 0"});
+  EXPECT_THAT(kernel.blocks[0].warps[0], ElementsAre("bar", "bar", "bar.arrive"));
+  EXPECT_EQ(kernel.note_count("part of a block"), 1);
+}
+
+TEST(AccelSimBarriers, WithTwoImmediatesKeepTheirNumberAndCount) {
+  const ReadKernel kernel =
+      read_barriers({"0030 ffffffff 0 BAR.SYNC 0 0 3 64", "0040 ffffffff 0 BAR.ARV 0 0 1 96 NoVal",
+                     "0050 ffffffff 0 BAR.SYNC 0 0 2 0", "0060 ffffffff 0 BAR.SYNC 1 R4 0 64 0 Val 1 a"});
+  EXPECT_THAT(kernel.blocks[0].warps[0],
+              ElementsAre("bar id=3 warps=2", "bar.arrive id=1 warps=3", "bar id=2", "bar id=10 warps=2"));
+  EXPECT_EQ(kernel.note_count("part of a block"), -1);
+}
+
+TEST(AccelSimBarriers, ADivergedWarpArrivesOnce) {
+  const std::string low = "0030 0000ffff 0 BAR.SYNC 0 0 0";
+  const std::string high = "0030 ffff0000 0 BAR.SYNC 0 0 0";
+  EXPECT_THAT(read_barriers({low, high, high, low, "0030 00000000 0 BAR.SYNC 0 0 0"}).blocks[0].warps[0],
+              ElementsAre("bar", "bar gap=1"));
+}
+
+}  // namespace
+}  // namespace smemsim::test
