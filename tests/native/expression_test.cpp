@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -112,9 +113,8 @@ TEST(Expression, HasLimitsOnDepthAndSize) {
     EXPECT_THAT(fault_of(repeated(opening, 100000) + "1"), HasSubstr("limit")) << opening;
   }
   EXPECT_EQ(fault_of(repeated("(", 100) + "lane" + repeated(")", 100)), "no error");
-  std::string doubling = "let a = lane\n";
-  for (std::string name = "a"; name.size() < 60; name += 'a')
-    doubling += "let a" + name + " = " + name + '^' + name + '\n';
+  std::string doubling = "let a0 = lane\n";
+  for (int i = 0; i < 60; ++i) doubling += fmt::format("let a{1} = a{0} ^ a{0}\n", i, i + 1);
   EXPECT_THAT(error_of([&] { read_warp(doubling); }), HasSubstr("limit of 4096 terms"));
 }
 
