@@ -31,6 +31,9 @@ class Stage : public sc_core::sc_module {
     return true;
   }
 
+  /// Null for none.
+  void set_probe(Probe* probe) { probe_ = probe; }
+
   virtual void step(Cycle now) = 0;
 
  protected:

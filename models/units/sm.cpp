@@ -12,6 +12,7 @@ Sm::Sm(const sc_core::sc_module_name& name, Parameters parameters, ResultSink& s
     : sc_module(name),
       parameters_(std::move(parameters)),
       lock_step_(options.lock_step),
+      lock_step_probe_(options.probe_only_in_lock_step ? options.probe : nullptr),
       timebase_(options.period),
       warp_scheduler_("warp_scheduler", parameters_, timebase_, sink, options.probe),
       address_crossbar_("address_crossbar", parameters_, timebase_, options.probe),
@@ -64,13 +65,11 @@ void Sm::drive() {
     const Cycle now = timebase_.now();
     timebase_.set_lock_step_end(lock_step_.contains(now) ? lock_step_.to : 0);
     if (launched_ != nullptr) warp_scheduler_.launch(*std::exchange(launched_, nullptr), now);
+    if (lock_step_probe_ != nullptr) switch_probe(now);
 
     Cycle resume = lock_step_.to;
     if (lock_step_.contains(now)) {
-      for (Stage* stage :
-           std::array<Stage*, 4>{&warp_scheduler_, &address_crossbar_, &write_arbiter_, &banks_}) {
-        stage->arm();
-      }
+      for (Stage* const stage : stages()) stage->arm();
     } else {
       const Cycle window = now < lock_step_.from ? lock_step_.from : kNever;
       run_ahead(std::min(now + kQuantum, window));
@@ -78,6 +77,14 @@ void Sm::drive() {
     }
     if (resume != kNever && next_alarm() != kNever) resume_.notify(timebase_.until(resume));
   });
+}
+
+void Sm::switch_probe(Cycle now) {
+  const bool heard = lock_step_.contains(now);
+  for (Stage* const stage : stages()) {
+    stage->set_probe(heard ? lock_step_probe_ : nullptr);
+    if (heard && !idle()) stage->wake_at(now);
+  }
 }
 
 Cycle Sm::next_alarm() const {

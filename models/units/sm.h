@@ -19,6 +19,8 @@ class Sm final : public sc_core::sc_module {
     sc_core::sc_time period{1, sc_core::SC_NS};
     CycleWindow lock_step = CycleWindow::always();
     Probe* probe = nullptr;
+    /// Spares the probe's calls outside `lock_step`. It hears of each warp and queue when lock step begins.
+    bool probe_only_in_lock_step = false;
   };
 
   /// `sink` and the probe must outlive the SM.
@@ -37,11 +39,14 @@ class Sm final : public sc_core::sc_module {
  private:
   SC_HAS_PROCESS(Sm);
   void drive();
+  std::array<Stage*, 4> stages() { return {&warp_scheduler_, &address_crossbar_, &write_arbiter_, &banks_}; }
+  void switch_probe(Cycle now);
   Cycle next_alarm() const;
   void run_ahead(Cycle end);
 
   const Parameters parameters_;
   CycleWindow lock_step_;
+  Probe* lock_step_probe_;
   Timebase timebase_;
   BlockSource* launched_ = nullptr;
   sc_core::sc_event resume_;

@@ -23,14 +23,20 @@ void run_to_end(Sm& sm, Kernel& kernel) {
   if (!sm.idle()) throw std::logic_error("the SM stopped before its kernel ended");
 }
 
-CycleWindow lock_step_window(const SimulationOptions& options) {
-  CycleWindow all = options.lock_step;
+CycleWindow covering(CycleWindow left, CycleWindow right) {
+  if (left.to == 0 || right.to == 0) return left.to == 0 ? right : left;
+  return {std::min(left.from, right.from), std::max(left.to, right.to)};
+}
+
+Sm::Options sm_options(const SimulationOptions& options, Probe& observers) {
+  Sm::Options sm{.lock_step = options.lock_step, .probe_only_in_lock_step = true};
   for (const Observer* const observer : options.observers) {
-    const CycleWindow wanted = observer->lock_step();
-    if (wanted.to == 0) continue;
-    all = all.to == 0 ? wanted : CycleWindow{std::min(all.from, wanted.from), std::max(all.to, wanted.to)};
+    const std::optional<CycleWindow> wanted = observer->lock_step();
+    sm.probe = &observers;
+    sm.probe_only_in_lock_step &= wanted.has_value();
+    sm.lock_step = covering(sm.lock_step, wanted.value_or(CycleWindow{}));
   }
-  return all;
+  return sm;
 }
 
 void run_kernel(const Parameters& parameters, Kernel& kernel, const SimulationOptions& options,
@@ -38,8 +44,7 @@ void run_kernel(const Parameters& parameters, Kernel& kernel, const SimulationOp
   const SimulationContext context;
   Collector collector(run, options);
   ObserverList observers(options.observers);
-  Sm sm("sm", parameters, collector,
-        {.lock_step = lock_step_window(options), .probe = options.observers.empty() ? nullptr : &observers});
+  Sm sm("sm", parameters, collector, sm_options(options, observers));
   try {
     observers.begin_kernel(kernel);
     run_to_end(sm, kernel);

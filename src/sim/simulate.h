@@ -12,8 +12,9 @@ namespace smemsim {
 /// context is current: the first before its simulation starts, the second after it has ended well.
 class Observer : public Probe {
  public:
-  /// The cycles of the next kernel in which this observer needs true simulated time.
-  virtual CycleWindow lock_step() const { return {}; }
+  /// An observer that needs true simulated time names the cycles of the next kernel that it wants, and may
+  /// hear nothing outside them. Any other hears everything.
+  virtual std::optional<CycleWindow> lock_step() const { return std::nullopt; }
   virtual void begin_kernel(const Kernel& /*kernel*/) {}
   virtual void end_kernel(const Kernel& /*kernel*/, const Totals& /*totals*/) {}
   /// In place of `end_kernel`, when an exception is on its way out. Must not throw.

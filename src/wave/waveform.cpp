@@ -25,11 +25,12 @@ class Waveform final : public View, private Observer {
   }
 
   std::vector<Observer*> observers() override { return {this}; }
-  CycleWindow lock_step() const override { return window_.in_kernel(); }
+  /// It starts early, to catch what is still under way in the window's first cycle.
+  std::optional<CycleWindow> lock_step() const override { return with_lead_in(window_.in_kernel()); }
 
   void begin_kernel(const Kernel& /*kernel*/) override {
     const CycleWindow window = window_.in_kernel();
-    heard_ = {window.from - std::min(window.from, longest_hold_), window.to};
+    heard_ = with_lead_in(window);
     signals_.begin_kernel(++kernels_);
     if (window.to != 0) dump_ = std::make_unique<KernelDump>("waveform", signals_.bundles(), window);
   }
@@ -78,6 +79,10 @@ class Waveform final : public View, private Observer {
   }
 
  private:
+  CycleWindow with_lead_in(CycleWindow window) const {
+    return {window.from - std::min(window.from, longest_hold_), window.to};
+  }
+
   /// Whether an event in this cycle can still be seen in the window.
   bool hear(Cycle cycle) {
     if (!heard_.contains(cycle)) return false;
