@@ -10,11 +10,10 @@
 namespace smemsim {
 namespace {
 
-std::string phase_title(const AccessRecord& access, unsigned index) {
-  const Operation& op = access.instruction.op;
+std::string phase_title(const AccessRecord& access, unsigned index, LaneMask lanes) {
   const Phase phase = access.plan.phase(index);
   std::string title = access.plan.phases() == 1 ? "" : fmt::format("phase {}, ", index + 1);
-  title += lanes_in_words(phase.lanes & op.address_lanes());
+  title += lanes_in_words(lanes);
   if (access.plan.parts > 1)
     title += fmt::format(", bytes {}-{} of each", phase.first_word * kWordBytes, phase.end_word * kWordBytes - 1);
   return title;
@@ -43,7 +42,7 @@ std::vector<Section> sections_of(const AccessRecord& access) {
     if (pass->sequel == Sequel::kSamePhase) continue;
     const std::string step =
         loops ? fmt::format("turn {}, {}, ", turn, pass->action == BankAction::kProbe ? "read" : "write back") : "";
-    sections.push_back({turn, step + phase_title(access, pass->phase), {first, pass + 1}});
+    sections.push_back({turn, step + phase_title(access, pass->phase, any_word(first->pending)), {first, pass + 1}});
     first = pass + 1;
     if (pass->sequel == Sequel::kRetry) ++turn;
   }

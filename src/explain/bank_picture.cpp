@@ -112,7 +112,7 @@ std::string draw_banks(const AccessRecord& access, const BankParameters& banks, 
   const std::vector<Section> sections = sections_of(access);
   for (const Section& section : sections) {
     if (section.turn > kTurnsDrawn && !whole) {
-      return fmt::format("{}Not drawn: {} of {}. --all-turns draws the whole loop.\n", picture.text(),
+      return fmt::format("{}Not drawn: {}, with {}. --all-turns draws the whole loop.\n", picture.text(),
                          counted(sections.back().turn - kTurnsDrawn, "more turn"),
                          counted(access.passes.size() - section.passes.front().number, "wavefront"));
     }

@@ -52,7 +52,7 @@ class Writer {
       std::vector<Finding> findings = findings_of(access, answer.config);
       if (answer.alone) {
         findings.push_back({fmt::format("On an idle SM it completes {} after its issue.", counted(access.latency, "cycle")),
-                            "crossbar.load_latency"});
+                            access.instruction.op.is_load() ? "crossbar.load_latency" : ""});
       }
       write_findings(answer.config, findings);
     }

@@ -38,7 +38,7 @@ class Explainer {
     explain_shared_words();
     explain_winner();
     if (parameters_.replay.enabled && access_.replays != 0) {
-      add("replay.enabled", "The scheduler issues the instruction again for each further wavefront: {}.",
+      add("replay.enabled", "Each wavefront after the first is issued again by the scheduler: {}.",
           counted(access_.replays, "replay"));
     }
     return std::move(findings_);
@@ -197,7 +197,8 @@ std::vector<Finding> findings_of(const AccessRecord& access, const Config& confi
 std::string evidence_of(const Finding& finding, const Config& config) {
   if (finding.key.empty()) return "";
   const Provenance provenance = config.provenance(finding.key);
-  const std::string rule = finding.key + " = " + config.value(finding.key);
+  const std::string value = config.value(finding.key);
+  const std::string rule = finding.key + " = " + (value.empty() ? "[]" : value);
   if (provenance.evidence == Evidence::kChosen) return rule + " is your choice";
   return fmt::format("{} is {} on {}: {}", rule, name_of(provenance.evidence), config.name(), provenance.source);
 }

@@ -41,6 +41,7 @@ std::vector<unsigned> lane_numbers(LaneMask lanes) {
 }
 
 std::string lanes_in_words(LaneMask lanes) {
+  if (lanes == 0) return "no lane";
   return (lane_count(lanes) == 1 ? "lane " : "lanes ") + numbers_in_words(lane_numbers(lanes));
 }
 

@@ -21,7 +21,8 @@ function summarySection() {
         ...optional(summary.store_collisions, 'stores that collide'),
       ]),
       html('div', {class: 'shares'}, warpTime.map(({colour, part}) => bar(colour, part))),
-      legend(warpTime.map(({colour, label, part}) => [`var(${colour})`, `${percent(part)} ${label}`])));
+      html('div', {class: 'heading'}, html('span', {class: 'note'}, "The warps' time"),
+          legend(warpTime.map(({colour, label, part}) => [`var(${colour})`, `${percent(part)} ${label}`]))));
 }
 
 /** A column is a heading, a class, and what a row shows there. One with nothing to show is left out. */

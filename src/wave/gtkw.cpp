@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ostream>
+#include <vector>
 
 #include "src/support/text.h"
 
@@ -32,33 +33,52 @@ void write_line(std::ostream& out, unsigned flags, const std::string& text) {
   out << fmt::format("@{:x}\n{}\n", flags, text);
 }
 
-void write_bundle(std::ostream& out, const Bundle& bundle) {
-  if (std::ranges::none_of(bundle.signals(), &Signal::ever_driven)) return;
-  const Bundle::Name& name = bundle.name();
-  const unsigned closed = name.folded ? kClosed : 0;
-  if (!name.title.empty()) write_line(out, kGroupBegin | closed, '-' + name.title);
+void write_signals(std::ostream& out, const Bundle& bundle) {
   for (const Signal& signal : bundle.signals()) {
-    const int bits = signal.value().length();
     if (!signal.ever_driven()) continue;
+    const int bits = signal.value().length();
     // The alias in braces is what GTKWave shows.
     write_line(out, flags_of(signal.radix()),
-               fmt::format("+{{{}}} {}{}", signal.path().substr(name.scope.size() + 1 + name.prefix.size()),
-                           signal.path(), bits > 1 ? fmt::format("[{}:0]", bits - 1) : ""));
+               fmt::format("+{{{}}} {}{}", signal.path().substr(bundle.name().scope.size() + 1), signal.path(),
+                           bits > 1 ? fmt::format("[{}:0]", bits - 1) : ""));
   }
-  if (!name.title.empty()) write_line(out, kGroupEnd | closed, '-' + name.title);
+}
+
+template <class Contents>
+void write_group(std::ostream& out, const std::string& title, unsigned flags, const Contents& contents) {
+  write_line(out, kGroupBegin | flags, '-' + title);
+  contents();
+  write_line(out, kGroupEnd | flags, '-' + title);
+}
+
+/// The bundles with a title go into one closed group, so that the whole pipeline fits on a screen.
+void write_scope(std::ostream& out, std::span<Bundle* const> bundles) {
+  std::vector<const Bundle*> folded;
+  for (const Bundle* const bundle : bundles) {
+    if (bundle->name().title.empty()) {
+      write_signals(out, *bundle);
+    } else if (std::ranges::any_of(bundle->signals(), &Signal::ever_driven)) {
+      folded.push_back(bundle);
+    }
+  }
+  if (folded.empty()) return;
+  write_group(out, "more", kClosed, [&] {
+    for (const Bundle* const bundle : folded)
+      write_group(out, bundle->name().title, 0, [&] { write_signals(out, *bundle); });
+  });
 }
 
 }  // namespace
 
 void write_gtkw(std::ostream& out, const std::string& vcd_name, Cycle start, std::span<Bundle* const> bundles) {
   // The line with `*` sets a zoom at which a lane mask fits in one cycle, and no markers.
-  out << fmt::format("[dumpfile] \"{}\"\n[timestart] {}\n[size] 1600 1000\n[sst_expanded] 0\n*-1.4 -1\n",
+  out << fmt::format("[dumpfile] \"{}\"\n[timestart] {}\n[size] 1600 1080\n[sst_expanded] 0\n*-1.6 -1\n",
                      printable(vcd_name), start);
-  for (auto bundle = bundles.begin(); bundle != bundles.end();) {
-    const std::string scope = (*bundle)->name().scope;
-    write_line(out, kGroupBegin, '-' + scope);
-    for (; bundle != bundles.end() && (*bundle)->name().scope == scope; ++bundle) write_bundle(out, **bundle);
-    write_line(out, kGroupEnd, '-' + scope);
+  for (auto first = bundles.begin(); first != bundles.end();) {
+    const std::string& scope = (*first)->name().scope;
+    const auto end = std::find_if(first, bundles.end(), [&](const Bundle* next) { return next->name().scope != scope; });
+    write_group(out, scope, 0, [&] { write_scope(out, {first, end}); });
+    first = end;
   }
 }
 

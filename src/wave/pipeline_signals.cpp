@@ -9,7 +9,12 @@
 namespace smemsim::wave {
 namespace {
 
-constexpr unsigned kSlotsPerGroup = 8;
+constexpr unsigned kSlotsInView = 4;
+
+/// The first of a kind stays in view.
+Bundle::Name numbered(const std::string& scope, std::string_view kind, unsigned index) {
+  return {scope, fmt::format("{}{}_", kind, index), index == 0 ? "" : fmt::format("{} {}", kind, index)};
+}
 
 LaneMask lanes_together(unsigned bytes, const Wavefront& wavefront) {
   const std::vector<LaneMask> groups =
@@ -33,25 +38,19 @@ PipelineSignals::PipelineSignals(const Parameters& parameters)
       issue_cycles_(parameters.warp_scheduler.issue_cycles),
       bank_cycles_(parameters.banks.cycle_time) {
   for (unsigned index = 0; index < parameters.warp_scheduler.count; ++index) {
-    const std::string prefix = fmt::format("scheduler{}_", index);
-    bundles_.push_back(&schedulers_.emplace_back(
-        Bundle::Name{"warp_scheduler", fmt::format("scheduler {}", index), prefix, index != 0}));
-    scheduler_queues_.push_back(&queues_.add(prefix + "queue", 16, Radix::kDecimal));
+    bundles_.push_back(&schedulers_.emplace_back(numbered("warp_scheduler", "scheduler", index)));
+    scheduler_queues_.push_back(&queues_.add(fmt::format("scheduler{}_queue", index), 16, Radix::kDecimal));
   }
   add_slots(parameters.sm.max_warps);
-  bundles_.insert(bundles_.end(), {&residents_, &queues_, &crossbar_, &arbiter_});
-  for (unsigned bank = 0; bank < parameters.banks.count; ++bank) {
-    bundles_.push_back(&banks_.emplace_back(
-        Bundle::Name{"banks", fmt::format("bank {}", bank), fmt::format("bank{}_", bank), bank != 0},
-        parameters.banks.width_bytes));
-  }
+  bundles_.insert(bundles_.end(), {&residents_, &queues_, &backlog_, &crossbar_, &arbiter_});
+  for (unsigned bank = 0; bank < parameters.banks.count; ++bank)
+    bundles_.push_back(&banks_.emplace_back(numbered("banks", "bank", bank), parameters.banks.width_bytes));
 }
 
 void PipelineSignals::add_slots(unsigned count) {
   for (unsigned slot = 0; slot < count; ++slot) {
-    if (slot % kSlotsPerGroup == 0) {
-      const std::string title = fmt::format("warp slots {}-{}", slot, std::min(slot + kSlotsPerGroup, count) - 1);
-      bundles_.push_back(&warp_states_.emplace_back(Bundle::Name{"warp_scheduler", title, "", slot != 0}));
+    if (slot == 0 || slot == kSlotsInView) {
+      bundles_.push_back(&warp_states_.emplace_back(Bundle::Name{"warp_scheduler", "", slot == 0 ? "" : "warp states"}));
     }
     slots_.push_back({warp_states_.back().add(fmt::format("slot{}_state", slot), 8 * 16, Radix::kText),
                       residents_.add(fmt::format("slot{}_warp", slot), 8, Radix::kDecimal),

@@ -89,14 +89,15 @@ class PipelineSignals {
 
   std::deque<IssueBundle> schedulers_;
   std::deque<Bundle> warp_states_;
-  Bundle residents_{{"warp_scheduler", "who runs in each slot", "", true}};
+  Bundle residents_{{"warp_scheduler", "", "who runs in each slot"}};
   Signal& kernel_ = residents_.add("kernel", 32, Radix::kDecimal);
   std::vector<Slot> slots_;
-  Bundle queues_{{"warp_scheduler", "queue depths"}};
-  Signal& shared_queue_ = queues_.add("shared_queue", 16, Radix::kDecimal);
+  Bundle queues_{{"warp_scheduler", "", "the schedulers' queues"}};
+  Bundle backlog_{{"warp_scheduler"}};
+  Signal& shared_queue_ = backlog_.add("shared_queue", 16, Radix::kDecimal);
   std::vector<Signal*> scheduler_queues_;
-  CrossbarBundle crossbar_{{"address_crossbar", ""}};
-  ArbiterBundle arbiter_{{"write_arbiter", ""}};
+  CrossbarBundle crossbar_{{"address_crossbar"}};
+  ArbiterBundle arbiter_{{"write_arbiter"}};
   std::deque<BankBundle> banks_;
   std::vector<Bundle*> bundles_;
 };

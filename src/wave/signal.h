@@ -38,14 +38,13 @@ class Signal {
   bool ever_driven_ = false;
 };
 
-/// Signals that belong together. A viewer shows them as a group, and they come to rest together.
+/// Signals that are driven together and come to rest together.
 class Bundle {
  public:
   struct Name {
     std::string scope;
-    std::string title;
     std::string prefix{};  ///< of the signals' names
-    bool folded = false;   ///< a viewer starts with the group closed
+    std::string title{};   ///< of the group that a viewer folds them into; empty to keep them in view
   };
 
   explicit Bundle(Name name) : name_(std::move(name)) {}

@@ -15,6 +15,12 @@ void skip_past(std::istream& part, std::string_view keyword) {
   }
 }
 
+/// SystemC spells out every bit of an undriven vector, where one stands for all.
+void write_change(std::ostream& out, std::string_view line) {
+  if (line.starts_with("bZ")) out << "bz";
+  out << line.substr(line.starts_with("bZ") ? line.find(' ') : 0) << '\n';
+}
+
 }  // namespace
 
 void VcdJoiner::copy_declarations(std::istream& part) {
@@ -36,7 +42,7 @@ void VcdJoiner::append(std::istream& part, Cycle start, CycleWindow window) {
   advance(start + window.from);
   if (first) out_ << "$dumpvars\n";
   std::string line;
-  while (std::getline(part, line) && line != "$end") out_ << line << '\n';
+  while (std::getline(part, line) && line != "$end") write_change(out_, line);
   if (first) out_ << "$end\n";
 
   Cycle time = window.from;
@@ -44,7 +50,7 @@ void VcdJoiner::append(std::istream& part, Cycle start, CycleWindow window) {
     if (line.starts_with('#')) time = std::stoull(line.substr(1));
     if (line.empty() || line.starts_with('#') || line.starts_with('$') || time >= window.to) continue;
     advance(start + time);
-    out_ << line << '\n';
+    write_change(out_, line);
   }
   if (!part) throw InputError({"--wave"}, "the temporary folder (TMPDIR) has no room for the waveform");
 }
