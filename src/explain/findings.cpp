@@ -63,14 +63,14 @@ class Explainer {
           op_.bytes, plan_.parts);
     }
     if (plan_.groups == 1) return;
-    const bool lane_limit = plan_.group_lanes == parameters_.crossbar.phase_lanes;
-    const std::string size =
-        lane_limit ? fmt::format("A phase serves at most {} lanes", plan_.group_lanes)
-        : op_.is_matrix()
-            ? fmt::format("Each lane gives the address of one {}-byte matrix row, and a phase carries {} of them",
-                          op_.bytes, plan_.group_lanes)
-            : fmt::format("A phase carries {} bytes, which serve {} lanes of this access", phase_bytes(parameters_),
-                          plan_.group_lanes);
+    const unsigned lanes = plan_.merged_with != 0 ? plan_.group_lanes / 2 : plan_.group_lanes;
+    const bool lane_limit = lanes == parameters_.crossbar.phase_lanes;
+    std::string size = fmt::format("A phase serves at most {} lanes", lanes);
+    if (!lane_limit) {
+      size = fmt::format("A phase carries {} bytes, enough for {} lanes{}{}", phase_bytes(parameters_), lanes,
+                         op_.is_matrix() ? ", each of which names a 16-byte row of a matrix" : "",
+                         plan_.merged_with != 0 ? " unless the load merges" : "");
+    }
     const bool some_empty = sections_.front().turn == 0 && sections_.size() < plan_.phases();
     add(lane_limit ? "crossbar.phase_lanes" : "crossbar.phase_bytes",
         "{}. Lanes of different phases never conflict{}.{}", size, harmless_neighbours(),
@@ -96,7 +96,7 @@ class Explainer {
     const std::string key = "crossbar.merge_loads";
     if (plan_.merged_with != 0) {
       add(key,
-          "The load merges: each lane's partner, lane ^ {}, has the same address or is inactive. Partners share "
+          "The load merges: each lane's partner, lane^{}, has the same address or is inactive. Partners share "
           "their data, so a phase holds {} lanes instead of {}.",
           plan_.merged_with, plan_.group_lanes, plan_.group_lanes / 2);
     } else if (PhasePlanner(parameters_).may_merge(op_)) {
@@ -104,7 +104,7 @@ class Explainer {
       const unsigned second = lowest_lane(unpaired_lanes(instruction_, 2));
       add(key,
           "The load does not merge into phases of {} lanes. For that, every lane must share its address with "
-          "lane ^ 1, or every lane with lane ^ 2; but lanes {} and {} differ, and so do lanes {} and {}.",
+          "lane^1, or every lane with lane^2; but lanes {} and {} differ, and so do lanes {} and {}.",
           2 * plan_.group_lanes, first, first ^ 1, second, second ^ 2);
     } else if (op_.kind == OpKind::kLoad && op_.words() > 1 && plan_.groups > 1 &&
                parameters_.crossbar.merge_loads == LoadMerging::kNone) {

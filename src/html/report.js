@@ -21,7 +21,7 @@ function summarySection() {
         ...optional(summary.store_collisions, 'stores that collide'),
       ]),
       html('div', {class: 'shares'}, warpTime.map(({colour, part}) => bar(colour, part))),
-      html('div', {class: 'heading'}, html('span', {class: 'note'}, "The warps' time"),
+      html('div', {class: 'heading'}, html('span', {class: 'note'}, 'Warp time'),
           legend(warpTime.map(({colour, label, part}) => [`var(${colour})`, `${percent(part)} ${label}`]))));
 }
 
@@ -30,7 +30,7 @@ function listSection(id, title, {rows, count}, columns, rowAttributes = () => ({
   const shown = columns.filter(([, , cell]) => rows.some(cell));
   return html('section', {id},
       html('div', {class: 'heading'}, html('h2', {}, title),
-          count > rows.length && html('span', {class: 'note'}, `The first ${rows.length} of ${grouped(count)}.`)),
+          html('span', {class: 'note'}, count > rows.length ? `The first ${rows.length} of ${grouped(count)}.` : `All ${count}.`)),
       html('div', {class: 'scroll list'}, html('table', {},
           html('thead', {}, html('tr', {}, shown.map(([heading, kind]) => html('th', {class: kind}, heading)))),
           html('tbody', {}, rows.map((row, index) => html('tr', rowAttributes(index), shown.map(([, kind, cell]) =>
@@ -67,8 +67,9 @@ function showSite(index) {
 }
 
 function sitesSection() {
-  return listSection('sites', 'Sites, costliest first', data.sites, [
-    KERNEL_COLUMN, ['line', '', placeOf], ['site', '', site => site.label], ['operation', '', site => site.op],
+  const oneFile = new Set(data.sites.rows.map(site => site.file)).size === 1;
+  return listSection('sites', 'Sites, costliest first: click one', data.sites, [
+    KERNEL_COLUMN, ['line', '', site => (oneFile ? site.line : placeOf(site))], ['site', '', site => site.label], ['operation', '', site => site.op],
     ...countColumns(data.sites.rows), ['source', 'text', site => site.text || site.array],
   ], index => ({
     tabindex: 0,

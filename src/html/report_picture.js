@@ -90,9 +90,10 @@ class AccessView {
     };
     const cell = (bank, row, y) => {
       const own = seats.filter(seat => seat.bank === bank && seat.row === row);
-      const lanes = new Set(own.map(seat => seat.lane));
-      if (lanes.size === 0) return svg('rect', {class: 'empty', ...column(bank, banks), y, height: pitch - 1});
-      return box('cell', column(bank, banks), y, pitch - 1, lanes.size === 1 ? own[0].lane : `×${lanes.size}`, own);
+      const lanes = [...new Set(own.filter(seat => seat.state === leadingState(own)).map(seat => seat.lane))];
+      if (lanes.length === 0) return svg('rect', {class: 'empty', ...column(bank, banks), y, height: pitch - 1});
+      const [kind, text] = lanes.length === 1 ? ['cell', lanes[0]] : ['cell several', `×${lanes.length}`];
+      return box(kind, column(bank, banks), y, pitch - 1, text, own);
     };
     return svg('svg', {viewBox: `0 -1 ${left + width} ${rowsTop + pitch * this.rows.length + 2}`, style: `min-width: ${width}px`},
         ['waiting', 'lost', 'served'].map(state => seats.filter(seat => seat.state === state).map(wire)),

@@ -5,10 +5,10 @@ const STATES = {
   issuing: {colour: '--green', label: 'issuing'},
   dependency: {colour: '--blue', label: 'waiting for a result'},
   queue_full: {colour: '--vermilion', label: 'queue full'},
-  barrier: {colour: '--yellow', label: 'at a barrier'},
+  barrier: {colour: '--grey', label: 'at a barrier'},
   replay: {colour: '--purple', label: 'replaying'},
-  lost_arbitration: {colour: '--orange', label: 'another warp issues'},
-  draining: {colour: '--sky', label: 'waiting for its last results'},
+  lost_arbitration: {colour: '--orange', label: 'ready, but not chosen'},
+  draining: {colour: '--sky', label: 'waiting for last results'},
 };
 const BANK_LAYERS = [{colour: '--good', label: 'first wavefront of a phase'}, {colour: '--bad', label: 'bank conflict'}];
 const GUTTER = 34;
@@ -101,7 +101,7 @@ class Chart {
   drawAxes(pen, height) {
     Object.assign(pen, {font: '11px system-ui, sans-serif', fillStyle: colourOf('--muted'), textAlign: 'right',
                         textBaseline: 'middle'});
-    const every = 2 ** Math.max(0, Math.ceil(Math.log2(12 / this.pitch)));
+    const every = 2 ** Math.max(0, Math.ceil(Math.log2(14 / this.pitch)));
     for (let row = 0; row < this.rows.length; row += every)
       pen.fillText(row, GUTTER - 6, Math.max(6, (row + 0.5) * this.pitch));
     pen.textAlign = 'center';

@@ -68,10 +68,7 @@ class Waveform final : public View, private Observer {
   void finish(const RunResult& /*run*/) override {
     if (joiner_.empty()) throw InputError({"--wave"}, "the input has no kernel to record");
     joiner_.finish(window_.covered().to);
-    if (gtkw_) {
-      write_gtkw(gtkw_->stream(), std::filesystem::path(vcd_.path()).filename(), window_.covered().from,
-                 signals_.bundles());
-    }
+    if (gtkw_) write_gtkw(*gtkw_, vcd_.path(), window_.covered().from, signals_.bundles());
   }
   void commit() override {
     vcd_.commit();

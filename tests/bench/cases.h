@@ -16,5 +16,6 @@ struct Case {
 // One file a topic.
 std::vector<Case> speed_cases();
 std::vector<Case> memory_cases();
+std::vector<Case> view_cases();
 
 }  // namespace smemsim::bench

@@ -17,6 +17,7 @@ std::vector<Case> all_cases() {
   for (const auto topic : {
            speed_cases,
            memory_cases,
+           view_cases,
        }) {
     for (Case& one : topic()) all.push_back(std::move(one));
   }

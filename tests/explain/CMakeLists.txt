@@ -1,0 +1,2 @@
+smemsim_test(explain SOURCES explain_test.cpp LINK smemsim_explain smemsim_test_simulation)
+add_dependencies(explain_test smemsim)

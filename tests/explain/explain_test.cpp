@@ -1,0 +1,166 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "src/explain/site_sampler.h"
+#include "src/explain/wording.h"
+#include "src/support/text.h"
+#include "tests/common/program.h"
+#include "tests/common/simulation.h"
+
+namespace smemsim::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using Words = std::vector<std::string>;
+
+std::string explain(const std::string& arch, const std::string& subject, Words options = {}) {
+  options.insert(options.begin(), {"explain", "--arch", arch, subject});
+  const Outcome outcome = run_smemsim(options);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  return outcome.out;
+}
+
+/// On one line, so that a test does not depend on where sentences wrap.
+std::string prose(const std::string& arch, const std::string& subject, const Words& options = {}) {
+  std::string joined;
+  for (const std::string& line : split(explain(arch, subject, options), '\n')) joined += line + ' ';
+  return joined;
+}
+
+TEST(Wording, ShortensRunsAndProgressions) {
+  EXPECT_EQ(lanes_in_words(0x4), "lane 2");
+  EXPECT_EQ(lanes_in_words(0x3), "lanes 0 and 1");
+  EXPECT_EQ(lanes_in_words(0x800010FF), "lanes 0-7, 12 and 31");
+  EXPECT_EQ(lanes_in_words(0x11111111), "lanes 0, 4, ..., 28");
+}
+
+TEST(Explain, DrawsEachLaneUnderItsBankInItsWavefront) {
+  EXPECT_THAT(explain("tesla", "ld.b32 [4 * (lane & ~7)] if lane < 16"),
+              HasSubstr("bank  0  1  2  3  4  5  6  7  8  9 10 11 12 13 14 15\n"
+                        "  1   0  .  .  .  .  .  .  .  8  .  .  .  .  .  .  .\n"
+                        "      :\n"
+                        "      7\n"
+                        "  2!  .  .  .  .  .  .  .  .  9  .  .  .  .  .  .  .\n"
+                        "                              :\n"
+                        "                             15\n"));
+  EXPECT_THAT(explain("ada", "st.b32 [4] if lane < 2", {"--set", "banks.count=8"}),
+              HasSubstr("  1   .  0  .  .  .  .  .  .\nlost  .  1  .  .  .  .  .  .\n"));
+}
+
+TEST(Explain, NamesTheLanesThatCollideAndWhy) {
+  EXPECT_THAT(prose("hopper", "ld.b32 [8 * lane]"),
+              AllOf(HasSubstr("takes 2 wavefronts in 1 phase, with 1 bank conflict"),
+                    HasSubstr("Lanes 0 and 16 collide on bank 0: they want rows 0 and 1"),
+                    HasSubstr("lanes 1 and 17 on bank 2"), HasSubstr("12 more groups")));
+  EXPECT_THAT(prose("tesla", "ld.b32 [4 * (lane & ~7)]"),
+              HasSubstr("Lanes 8-15 collide on bank 8: they want the same word"));
+  EXPECT_THAT(prose("ada", "ld.b32 [4 * lane + (lane == 2 ? 128 : 0)]", {"--set", "banks.addressing=single-row"}),
+              AllOf(HasSubstr("holds up lane 2 at an idle bank"), HasSubstr("single-row is your choice")));
+  EXPECT_THAT(prose("hopper", "ldmatrix.x2 [128 * lane]"), HasSubstr("Lanes 0-7 collide on banks 0-3"));
+}
+
+TEST(Explain, SaysWhyAWideLoadDidOrDidNotMerge) {
+  EXPECT_THAT(prose("hopper", "ld.b128 [16 * (lane & ~2)]"), HasSubstr("merges: each lane's partner, lane^2,"));
+  EXPECT_THAT(prose("hopper", "ld.b64 [lane == 5 ? 8 : 0]"),
+              HasSubstr("lanes 4 and 5 differ, and so do lanes 5 and 7"));
+  EXPECT_THAT(prose("ada", "ld.b128 [16 * lane]"), HasSubstr("never conflict, not even lanes 0 and 8"));
+  EXPECT_THAT(prose("tesla", "ld.b64 [8 * lane]"),
+              AllOf(HasSubstr("split into 2 parts"), HasSubstr("Phase 4, lanes 16-31, bytes 4-7 of each")));
+}
+
+TEST(Explain, TellsKeplersModesApart) {
+  EXPECT_THAT(prose("kepler", "ld.b32 [8 * lane]"), HasSubstr("Lanes 0 and 16 use different words of bank 0 at once"));
+  EXPECT_THAT(prose("kepler-8b", "ld.b32 [4 * lane]"), HasSubstr("Lanes 0 and 1 use different words of bank 0 at once"));
+}
+
+TEST(Explain, NamesTheWinnerThatALoadThenFinds) {
+  const std::string store = "st.b32 [0] data=lane == 0 ? 0 : 100 + lane";
+  for (const std::string arch : {"tesla", "hopper"}) {
+    for (const std::string policy : {"lowest-lane", "highest-lane", "changed-value", "serialize"}) {
+      const std::string setting = "write_arbiter.policy=" + policy;
+      const RunResult run = run_text(chip(arch, {setting}), "0 " + store + "\n0 ld.b32 [0]\n");
+      const Word left = run.accesses->back().values[0][0];
+      EXPECT_THAT(prose(arch, store, {"--set", setting}),
+                  HasSubstr(fmt::format("Lane {} wins and leaves {}:", left % 100, left)));
+    }
+  }
+  EXPECT_THAT(prose("tesla,hopper", store),
+              AllOf(HasSubstr("lowest-lane is assumed on tesla"), HasSubstr("lowest-lane is measured on hopper")));
+  EXPECT_THAT(prose("hopper", "st.b32 [0] data=7"), HasSubstr("does not matter which wins"));
+  EXPECT_THAT(prose("hopper", "st.b8 [lane]"), HasSubstr("Lanes 0-3 write different bytes of one word"));
+}
+
+TEST(Explain, CoversAtomicsAndCopies) {
+  EXPECT_THAT(prose("hopper", "atom.add.u32 [0]"), HasSubstr("an atomic serves one lane of a bank at a time"));
+  EXPECT_THAT(prose("hopper", "atom.cas.b32 [4 * lane]"), HasSubstr("takes 2 wavefronts, which is not a conflict"));
+  EXPECT_THAT(prose("hopper", "red.add1.u32 [0]"), HasSubstr("Lanes 0-31 add 1 to the same word"));
+  EXPECT_THAT(prose("hopper", "cp.async.b32 [0]"), HasSubstr("a copy does not merge lanes"));
+  const std::string loop = "atom.add.u32 [4 * (lane % 8)]";
+  EXPECT_THAT(prose("fermi", loop), AllOf(HasSubstr("in 4 turns of a retry loop"), HasSubstr("Not drawn: 2 more turns")));
+  EXPECT_THAT(prose("fermi", loop, {"--all-turns"}), HasSubstr("Turn 4, write back, lanes 24-31"));
+}
+
+TEST(Explain, FitsAHundredColumnsOfPlainTextOnAnyChip) {
+  for (const std::string banks : {"8", "32", "33", "64", "128"}) {
+    for (const std::string access : {"ld.b128 [16 * lane]", "st.b64 [8 * (lane * lane % 37)]", "atom.max.u32 [256 * lane]"}) {
+      for (const std::string& line : split(explain("all", access, {"--set", "banks.count=" + banks}), '\n')) {
+        ASSERT_LE(line.size(), 100) << line;
+        ASSERT_EQ(line, printable(line));
+      }
+    }
+  }
+  EXPECT_THAT(explain("ada", "ld.b32 [0]", {"--color", "always"}), HasSubstr("\x1b["));
+}
+
+TEST(Explain, GoesOnPastAChipThatLacksTheOperation) {
+  EXPECT_THAT(prose("pascal,ampere", "ldmatrix.x1 [16 * lane]"),
+              AllOf(HasSubstr("ldmatrix.x1 is not supported on pascal"), HasSubstr("ampere: ldmatrix.x1 takes 1 wavefront")));
+  EXPECT_EQ(run_smemsim({"explain", "--arch", "pascal", "ldmatrix.x1 [16 * lane]"}).status, 2);
+}
+
+TEST(Explain, ChoosesASiteOfATrace) {
+  const std::string trace = "traces/transpose.trace";
+  EXPECT_THAT(prose("ada", trace), AllOf(HasSubstr("read_columns: 32 accesses"), Not(HasSubstr("write_rows"))));
+  EXPECT_THAT(prose("ada", trace, {"--site", "write_rows"}), HasSubstr("st.b32 takes 1 wavefront"));
+  EXPECT_THAT(prose("ada", trace, {"--warp", "3"}), HasSubstr("Lanes 0-31 collide on bank 3:"));
+  EXPECT_THAT(run_smemsim({"explain", "-", "--arch", "fermi,ada", "--site", "2"}, "0 ld.b32 [128 * lane]\n0 st.b8 [lane]\n").out,
+              AllOf(HasSubstr("fermi: st.b8"), HasSubstr("ada: st.b8")));
+}
+
+TEST(Explain, RefusesWhatItCannotExplain) {
+  const std::vector<std::pair<Words, std::string>> cases{
+      {{}, "give an access"},
+      {{"ld.b32 [4 * lame]"}, "did you mean 'lane'"},
+      {{"ld.b32", "[2]"}, "misaligned"},
+      {{"0 bar"}, "no access with an active lane"},
+      {{"absent.trace"}, "absent.trace"},
+      {{"traces/transpose.trace", "--site", "columns"}, "the costliest sites are read_columns, write_rows"}};
+  for (auto [arguments, message] : cases) {
+    arguments.insert(arguments.begin(), {"explain", "--arch", "tesla,ada"});
+    const Outcome outcome = run_smemsim(arguments);
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+  }
+}
+
+TEST(SiteSampler, RanksAsTheResultsDoAmongMoreSitesThanItHolds) {
+  std::string trace;
+  for (unsigned line = 0; line < 20000; ++line) {
+    trace += fmt::format("0 ld.b32 [{} * lane]\n", 4 * (1 + line / 2500));
+    if (line % 50 == 0) trace += fmt::format("0 ld.b32 [{} * lane] label=often\n", line == 15000 ? 64 : 8);
+  }
+  SiteSampler sampler({.most_sites = 5});
+  const RunResult run = simulate(chip("ada"), *input_of(trace), {.most_sites = 5, .observers = {&sampler}});
+  EXPECT_EQ(sampler.site_count(), run.site_count);
+  ASSERT_EQ(sampler.samples().size(), 5);
+  for (std::size_t rank = 0; rank < 5; ++rank) {
+    EXPECT_EQ(sampler.samples()[rank].result.id, run.sites[rank].id);
+    EXPECT_EQ(sampler.samples()[rank].result.counts, run.sites[rank].counts);
+  }
+  EXPECT_EQ(sampler.samples().front().access.passes.size(), 16);
+}
+
+}  // namespace
+}  // namespace smemsim::test
