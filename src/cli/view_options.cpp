@@ -35,7 +35,7 @@ Views::Views(const CommandLine& line, const Config& config, const std::string& i
     if (path->ends_with(".fst")) line.fail("--wave writes VCD; GTKWave's vcd2fst turns that into FST");
     views_.push_back(make_waveform(*path, config.parameters(), window_, inputs));
   }
-  if (const auto path = line.text("html")) views_.push_back(make_report_page(*path, input, config, window_, inputs));
+  if (const auto path = line.text("html")) views_.push_back(make_report_page(*path, input == "-" ? "<stdin>" : input, config, window_, inputs));
 }
 
 std::vector<Observer*> Views::observers() const {

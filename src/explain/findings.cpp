@@ -26,8 +26,7 @@ std::string likewise(std::size_t groups) {
 
 class Explainer {
  public:
-  Explainer(const AccessRecord& access, const Parameters& parameters)
-      : access_(access), parameters_(parameters), sections_(sections_of(access)) {}
+  Explainer(const AccessRecord& access, const Config& config) : access_(access), config_(config), sections_(sections_of(access)) {}
 
   std::vector<Finding> explain() && {
     explain_banks();
@@ -52,7 +51,10 @@ class Explainer {
 
   void explain_banks() {
     const BankParameters& banks = parameters_.banks;
-    add(banks.interleave() == banks.width_bytes ? "banks.count" : "banks.interleave_bytes",
+    std::vector<std::string> keys{"banks.count", "banks.width_bytes"};
+    if (banks.interleave() != banks.width_bytes) keys.insert(keys.begin(), "banks.interleave_bytes");
+    const auto weakest = std::ranges::max_element(keys, {}, [&](const std::string& key) { return config_.provenance(key).evidence; });
+    add(*weakest,
         "There are {} banks of {} bytes: address a lies in bank a / {} % {}, in row a / {}.", banks.count,
         banks.width_bytes, banks.interleave(), banks.count, banks.row_bytes());
   }
@@ -183,7 +185,8 @@ class Explainer {
   const Instruction& instruction_ = access_.instruction;
   const Operation& op_ = instruction_.op;
   const PhasePlan& plan_ = access_.plan;
-  const Parameters& parameters_;
+  const Config& config_;
+  const Parameters& parameters_ = config_.parameters();
   std::vector<Section> sections_;
   std::vector<Finding> findings_;
 };
@@ -191,7 +194,7 @@ class Explainer {
 }  // namespace
 
 std::vector<Finding> findings_of(const AccessRecord& access, const Config& config) {
-  return Explainer(access, config.parameters()).explain();
+  return Explainer(access, config).explain();
 }
 
 std::string evidence_of(const Finding& finding, const Config& config) {

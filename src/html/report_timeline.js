@@ -26,24 +26,25 @@ function meanShare(digits, first, end) {
   return sum / 35 / (end - first);
 }
 
-/** A heat map cell: the busier, the deeper. */
-function paintBlend(pen, [x, y, width, height], shares, colours) {
-  shares.forEach((share, layer) => {
-    pen.globalAlpha = Math.sqrt(share);
-    pen.fillStyle = colours[layer];
-    if (share > 0) pen.fillRect(x, y, width, height);
-  });
-  pen.globalAlpha = 1;
-}
+const sumOf = shares => shares.reduce((sum, share) => sum + share);
 
-/** A timeline cell: each state takes its share of the height. */
+/** A timeline cell: each layer takes its share of the height. */
 function paintStack(pen, [x, y, width, height], shares, colours) {
-  const scale = height / Math.max(1, shares.reduce((sum, share) => sum + share));
+  const scale = height / Math.max(1, sumOf(shares));
   shares.forEach((share, layer) => {
     pen.fillStyle = colours[layer];
     if (share > 0) pen.fillRect(x, y, width, share * scale);
     y += share * scale;
   });
+}
+
+/** A heat map cell: the layers divide the whole height, and the busier the bank, the deeper their colours. */
+function paintHeat(pen, box, shares, colours) {
+  const busy = sumOf(shares);
+  if (busy === 0) return;
+  pen.globalAlpha = Math.min(1, Math.sqrt(busy));
+  paintStack(pen, box, shares.map(share => share / busy), colours);
+  pen.globalAlpha = 1;
 }
 
 class Chart {
@@ -159,7 +160,7 @@ class TimelineView {
   constructor() {
     const states = timeline.states.map(state => STATES[state]);
     this.charts = [
-      new Chart(this, {noun: 'bank', rows: timeline.banks, layers: BANK_LAYERS, paint: paintBlend, height: 200}),
+      new Chart(this, {noun: 'bank', rows: timeline.banks, layers: BANK_LAYERS, paint: paintHeat, height: 224}),
       new Chart(this, {noun: 'warp slot', rows: timeline.slots, layers: states, paint: paintStack, height: 320}),
     ];
     this.tip = html('div', {id: 'tip', hidden: ''});
@@ -184,7 +185,7 @@ class TimelineView {
     const cycles = this.charts[0].stride * timeline.step;
     this.note.textContent = [
       `Cycles ${grouped(cycleAt(first))} to ${grouped(cycleAt(end) - 1)} of ${grouped(data.summary.cycles)}.`,
-      cycles === 1 ? 'Every cycle is drawn.' : `Aggregated: each column sums ${grouped(cycles)} cycles.`,
+      cycles === 1 ? 'Every cycle is drawn.' : `Aggregated: each column sums ${grouped(cycles)} cycles, and a paler bank was less busy.`,
       'Drag to zoom.',
       timeline.step > 1 ? `For single cycles, run again with --from ${cycleAt(first)} --to ${cycleAt(first) + 1000}.` : '',
       data.kernels.count > 1 ? 'Kernels follow one another, with a line between them.' : '',

@@ -75,6 +75,11 @@ TEST(Explain, TellsKeplersModesApart) {
   EXPECT_THAT(prose("kepler-8b", "ld.b32 [4 * lane]"), HasSubstr("Lanes 0 and 1 use different words of bank 0 at once"));
 }
 
+TEST(Explain, GivesTheWeakestEvidenceForTheBanks) {
+  EXPECT_THAT(prose("hopper", "ld.b32 [0]", {"--set", "banks.width_bytes=8"}),
+              HasSubstr("in row a / 256. [banks.width_bytes = 8 is your choice]"));
+}
+
 TEST(Explain, NamesTheWinnerThatALoadThenFinds) {
   const std::string store = "st.b32 [0] data=lane == 0 ? 0 : 100 + lane";
   for (const std::string arch : {"tesla", "hopper"}) {
