@@ -18,7 +18,7 @@ from measurements import DATA
 from random_programs import draw_programs
 from score import add_simulator_option, print_card_errors
 from simulator import Simulator
-from tools import ToolError
+from tools import run_main
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -73,8 +73,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (ToolError, OSError) as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+    run_main(main)

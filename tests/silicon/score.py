@@ -8,7 +8,6 @@ example: tests/silicon/score.py --data rtx4090 --arch my-ada.toml
 import argparse
 import os
 import statistics
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -17,7 +16,7 @@ from typing import TypeVar
 import measurements
 from measurements import DATA, LANES, Instruction, Program
 from simulator import Simulator
-from tools import ToolError
+from tools import run_main
 
 Case = TypeVar("Case")
 
@@ -135,8 +134,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (ToolError, OSError) as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+    run_main(main)

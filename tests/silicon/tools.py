@@ -1,6 +1,8 @@
 """Runs the outside programs: nvcc, ncu, the probes and the simulator."""
 
 import subprocess
+import sys
+from collections.abc import Callable
 from pathlib import Path
 
 
@@ -19,3 +21,12 @@ def output_of(*command: str | Path, given: str = "") -> str:
         message = (done.stderr or done.stdout).strip()
         raise ToolError(f"{command[0]} exited with {done.returncode}: {message}")
     return done.stdout
+
+
+def run_main(main: Callable[[], None]) -> None:
+    """Ends with a message and status 2 if a program or a file fails."""
+    try:
+        main()
+    except (ToolError, OSError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
