@@ -3,6 +3,7 @@ add_subdirectory(support)
 
 add_subdirectory(trace)
 add_subdirectory(trace/native)
+add_subdirectory(ptx)
 add_subdirectory(input)
 
 add_subdirectory(config)

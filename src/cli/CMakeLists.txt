@@ -3,6 +3,7 @@ add_executable(smemsim
   chip_options.cpp
   command_line.cpp
   convert_command.cpp
+  cuda_options.cpp
   explain_command.cpp
   input_options.cpp
   main.cpp

@@ -1,5 +1,6 @@
 #include "src/cli/input_options.h"
 
+#include "src/cli/cuda_options.h"
 #include "src/support/text.h"
 #include "src/trace/sass/shared_window.h"
 
@@ -43,6 +44,7 @@ void add_input_options(CommandLine& line) {
   line.option("kernel", "NAME",
               "the kernel to run: a plain or mangled name, or launch numbers such as 1,4-6");
   line.option("blocks", "LIST", "run only these blocks of each kernel, by linear index: 0,4-7");
+  add_cuda_options(line);
   line.section("NVBit mem_trace logs");
   line.option("zero-lanes", "POLICY",
               "what a lane that shows address 0 is: guess (the default), active or inactive");
@@ -54,6 +56,7 @@ InputOptions read_input_options(const CommandLine& line) {
   options.definitions = read_definitions(line);
   options.kernel = line.text("kernel").value_or("");
   options.blocks = read_blocks(line);
+  options.cuda = read_cuda_options(line);
   read_log_options(line, options);
   return options;
 }

@@ -1,4 +1,4 @@
 smemsim_library(input
   SOURCES open_input.cpp selection.cpp
   PUBLIC smemsim_trace
-  PRIVATE smemsim_accelsim smemsim_native smemsim_nvbit)
+  PRIVATE smemsim_accelsim smemsim_native smemsim_nvbit smemsim_ptx)

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "src/input/selection.h"
+#include "src/ptx/cuda_input.h"
 #include "src/trace/accelsim/reader.h"
 #include "src/trace/native/native_trace.h"
 #include "src/trace/nvbit/reader.h"
@@ -12,22 +13,26 @@
 namespace smemsim {
 namespace {
 
-enum class Format { kNative, kAccelSim, kKernelList, kNvbit };
+enum class Format { kNative, kAccelSim, kKernelList, kNvbit, kPtx, kCuda };
 
 const char* describe(Format format) {
   switch (format) {
     case Format::kAccelSim: return "an Accel-Sim trace";
     case Format::kKernelList: return "an Accel-Sim kernel list";
     case Format::kNvbit: return "an NVBit mem_trace log";
+    case Format::kPtx: return "PTX, which is already compiled";
+    case Format::kCuda: return "a CUDA file";
     default: return "a trace in smemsim's own language";
   }
 }
 
 /// Content decides, since pipes have no names. A name only helps a file that is empty or cut at its start
-/// to the right message.
+/// to the right message, and marks CUDA source, which nvcc must read from a file.
 Format recognise(const TextSource& source) {
   const std::string_view start = source.peek();
   const std::filesystem::path path(source.name());
+  if (ptx::is_ptx(start) || path.extension() == ".ptx") return Format::kPtx;
+  if (path.extension() == ".cu") return Format::kCuda;
   if (accelsim::is_trace(start) || path.extension() == ".tracez") return Format::kAccelSim;
   if (nvbit::is_log(start)) return Format::kNvbit;
   if (accelsim::is_kernel_list(start) || path.filename() == "kernelslist.g") return Format::kKernelList;
@@ -38,7 +43,12 @@ void refuse_unused(const InputOptions& options, Format format, const std::string
   const auto refuse_if = [&](bool unused, std::string_view option) {
     if (unused) throw InputError({file}, fmt::format("{} means nothing for {}", option, describe(format)));
   };
-  refuse_if(!options.definitions.empty() && format != Format::kNative, "-D");
+  refuse_if(!options.definitions.empty() && format != Format::kNative && format != Format::kCuda, "-D");
+  if (format != Format::kCuda) {
+    const char* const flag =
+        format == Format::kPtx ? options.cuda.first_compiler_flag() : options.cuda.first_flag();
+    if (flag != nullptr) refuse_if(true, flag);
+  }
   refuse_if(options.zero_lanes && format != Format::kNvbit, "--zero-lanes");
   refuse_if(options.shared_base && format != Format::kNvbit, "--shared-base");
 }
@@ -65,6 +75,11 @@ std::unique_ptr<Input> open_input(TextSource source, const InputOptions& options
   const std::string file = source.name();
   const Format format = recognise(source);
   refuse_unused(options, format, file);
+  if (format == Format::kPtx || format == Format::kCuda) {
+    // Only the chosen kernel and blocks are executed, so this front end picks them itself.
+    const ptx::Request request{options.kernel, options.blocks, options.definitions, options.cuda};
+    return format == Format::kPtx ? ptx::open_ptx(std::move(source), request) : ptx::open_cuda(file, request);
+  }
   std::unique_ptr<Input> input = open_as(format, std::move(source), options);
   if (!options.kernel.empty()) input = pick_kernels(std::move(input), options.kernel, file);
   if (options.blocks) input = pick_blocks(std::move(input), *options.blocks, file);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "src/ptx/launch/options.h"
 #include "src/trace/definitions.h"
 #include "src/trace/index_set.h"
 #include "src/trace/kernel.h"
@@ -24,6 +25,8 @@ struct InputOptions {
   // For NVBit mem_trace logs.
   std::optional<nvbit::ZeroPolicy> zero_lanes{};
   std::optional<std::uint64_t> shared_base{};
+
+  CudaOptions cuda{};
 };
 
 /// Opens a file of any format, or standard input for `-`. Bad input throws InputError, here or while it is

@@ -36,6 +36,11 @@ bool IndexSet::contains(std::uint64_t index) const {
   return range != ranges_.end() && range->first <= index;
 }
 
+std::optional<std::uint64_t> IndexSet::first_from(std::uint64_t index) const {
+  const auto range = std::ranges::lower_bound(ranges_, index, {}, &Range::last);
+  return range == ranges_.end() ? std::nullopt : std::optional(std::max(index, range->first));
+}
+
 std::optional<std::uint64_t> IndexSet::size() const {
   if (ranges_.back().last == kNoEnd) return std::nullopt;
   std::uint64_t count = 0;

@@ -16,6 +16,8 @@ class IndexSet {
   static std::optional<IndexSet> parse(std::string_view text);
 
   bool contains(std::uint64_t index) const;
+  /// Its lowest number that is at least `index`.
+  std::optional<std::uint64_t> first_from(std::uint64_t index) const;
   /// How many numbers it holds, or nothing if there is no end to them.
   std::optional<std::uint64_t> size() const;
 

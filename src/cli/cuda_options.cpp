@@ -1,0 +1,87 @@
+#include "src/cli/cuda_options.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "src/support/number.h"
+#include "src/support/text.h"
+
+namespace smemsim::cli {
+namespace {
+
+/// Too large a number stays too large, for the check of the launch to refuse.
+std::uint32_t clamped(std::uint64_t number) {
+  return std::min<std::uint64_t>(number, std::numeric_limits<std::uint32_t>::max());
+}
+
+std::optional<std::array<std::uint32_t, 3>> read_extents(const CommandLine& line, const std::string& name) {
+  const std::optional<std::string> text = line.text(name);
+  if (!text) return std::nullopt;
+  std::array<std::uint32_t, 3> extents{1, 1, 1};
+  const std::vector<std::string> fields = split(*text, ',');
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const auto extent = parse_unsigned(fields[i]);
+    if (!extent || i >= extents.size())
+      line.fail("--" + name + " needs X[,Y[,Z]], such as 32,8, not " + in_quotes(*text));
+    extents[i] = clamped(*extent);
+  }
+  return extents;
+}
+
+std::pair<std::string, std::string> read_assignment(const CommandLine& line, const std::string& text,
+                                                    const std::string& form) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos) line.fail(form + ", not " + in_quotes(text));
+  return {std::string(trim(text.substr(0, equals))), text.substr(equals + 1)};
+}
+
+}  // namespace
+
+void add_cuda_options(CommandLine& line) {
+  line.section("CUDA and PTX kernels");
+  line.option("block", "X[,Y[,Z]]", "threads of a block");
+  line.option("grid", "X[,Y[,Z]]",
+              "blocks of the grid (default 1); block 0 runs, unless --blocks picks others");
+  line.option("dynamic-shared", "BYTES", "dynamic shared memory (default: as much as the block uses)");
+  line.list("arg", "INDEX=VALUE", "a scalar argument, counted from 0; may be repeated");
+  line.list("buffer", "INDEX=CONTENTS",
+            "what a pointer argument or a named variable holds: a binary FILE, zeros, or "
+            "random[:TYPE[:LOW..HIGH]]; may be repeated");
+  line.option("seed", "N", "seed of the random buffers (default 1)");
+  line.option("max-instructions", "N",
+              "stop a block after this many warp instructions (default " +
+                  grouped(CudaOptions::kDefaultMaxInstructions) + ")");
+  line.flag("no-join", "keep the accesses as the PTX has them, and do not join them as ptxas would");
+  line.list("include,I", "FOLDER", "where nvcc looks for headers; may be repeated");
+  line.option("cuda-arch", "sm_NN",
+              std::string("what nvcc compiles for (default ") + CudaOptions::kDefaultTarget + ")");
+  line.list("nvcc-option", "OPTION",
+            "another option for nvcc, as in --nvcc-option=-std=c++20; may be repeated");
+}
+
+CudaOptions read_cuda_options(const CommandLine& line) {
+  CudaOptions options{.block = read_extents(line, "block"),
+                      .grid = read_extents(line, "grid"),
+                      .seed = line.number("seed"),
+                      .max_instructions = line.number("max-instructions"),
+                      .joins = !line.has("no-join"),
+                      .include_folders = line.texts("include"),
+                      .compiler_options = line.texts("nvcc-option"),
+                      .target = line.text("cuda-arch")};
+  if (const auto bytes = line.number("dynamic-shared")) options.dynamic_shared_bytes = clamped(*bytes);
+  for (const std::string& text : line.texts("arg")) {
+    const std::string form = "--arg needs INDEX=VALUE, such as 2=1024";
+    const auto [name, value] = read_assignment(line, text, form);
+    const auto position = parse_unsigned(name);
+    if (!position) line.fail(form + ", not " + in_quotes(text));
+    options.arguments[*position] = value;
+  }
+  for (const std::string& text : line.texts("buffer")) {
+    const auto [name, contents] =
+        read_assignment(line, text, "--buffer needs INDEX=CONTENTS, such as 0=random:u8");
+    options.buffers[name] = contents;
+  }
+  return options;
+}
+
+}  // namespace smemsim::cli

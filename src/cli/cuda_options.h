@@ -1,0 +1,12 @@
+#pragma once
+
+#include "src/cli/command_line.h"
+#include "src/ptx/launch/options.h"
+
+namespace smemsim::cli {
+
+/// The options that compile and launch a .cu or .ptx file.
+void add_cuda_options(CommandLine& line);
+CudaOptions read_cuda_options(const CommandLine& line);
+
+}  // namespace smemsim::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace smemsim {
+
+/// How to compile and launch a CUDA or PTX kernel.
+struct CudaOptions {
+  static constexpr std::uint64_t kDefaultMaxInstructions = 20'000'000;
+  static constexpr const char* kDefaultTarget = "sm_90";
+
+  std::optional<std::array<std::uint32_t, 3>> block{};  ///< may be left out if the kernel has `.reqntid`
+  std::optional<std::array<std::uint32_t, 3>> grid{};
+  std::optional<std::uint32_t> dynamic_shared_bytes{};
+  /// By the parameter's position, from 0: a number, or several for a structure.
+  std::map<std::uint64_t, std::string> arguments{};
+  /// By a pointer's position or a variable's name: a file, `zeros` or `random[:TYPE[:LOW..HIGH]]`.
+  std::map<std::string, std::string> buffers{};
+  std::optional<std::uint64_t> seed{};
+  std::optional<std::uint64_t> max_instructions{};  ///< for each block
+  bool joins = true;                                ///< whether to change accesses as ptxas does
+
+  // For a .cu file.
+  std::vector<std::string> include_folders{};
+  std::vector<std::string> compiler_options{};
+  std::optional<std::string> target{};
+
+  /// The flag of an option that is set, if any is.
+  const char* first_flag() const;
+  /// Likewise, among those that only a .cu file uses.
+  const char* first_compiler_flag() const;
+};
+
+}  // namespace smemsim

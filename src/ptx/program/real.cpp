@@ -1,0 +1,149 @@
+#include "src/ptx/program/real.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+namespace smemsim::ptx {
+namespace {
+
+using enum Opcode;
+using Bits = std::uint64_t;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// An IEEE format of at most 32 bits.
+struct Format {
+  explicit Format(Type type)
+      : fraction_bits(type.bits == 32                   ? 23
+                      : type.kind == Type::Kind::kFloat ? 10
+                                                        : 7),
+        sign(Bits{1} << (type.bits - 1)),
+        hidden_one(Bits{1} << fraction_bits),
+        infinity(sign - hidden_one),
+        lowest_exponent(2 - static_cast<int>(sign / hidden_one / 2)) {}
+
+  int fraction_bits;
+  Bits sign;
+  Bits hidden_one;
+  Bits infinity;
+  int lowest_exponent;
+};
+
+double to_integer(double value, Rounding rounding) {
+  switch (rounding) {
+    case Rounding::kToZero: return std::trunc(value);
+    case Rounding::kDown: return std::floor(value);
+    case Rounding::kUp: return std::ceil(value);
+    default: return std::nearbyint(value);
+  }
+}
+
+double decode(Type type, Bits raw, bool flush) {
+  if (type.bits == 64) return std::bit_cast<double>(raw);
+  const Format format(type);
+  const Bits size = raw & (format.sign - 1);
+  const double sign = (raw & format.sign) != 0 ? -1 : 1;
+  if (flush && size < format.hidden_one) return sign * 0;
+  if (type.bits == 32) return std::bit_cast<float>(static_cast<std::uint32_t>(raw));
+  if (size >= format.infinity) return size == format.infinity ? sign * kInfinity : std::nan("");
+  const int step = std::max(static_cast<int>(size >> format.fraction_bits) - 1, 0);
+  return sign *
+         std::ldexp(size - step * format.hidden_one, format.lowest_exponent + step - format.fraction_bits);
+}
+
+Bits encode(Type type, double value, const Computation& how) {
+  if (how.saturates) value = value > 0 ? std::min(value, 1.0) : 0;
+  if (type.bits == 64) return std::bit_cast<Bits>(value);
+  const Format format(type);
+  if (std::isnan(value)) return format.sign - 1;
+  const Bits sign = std::signbit(value) ? format.sign : 0;
+  if (value == 0) return sign;
+  if (std::isinf(value)) return sign | format.infinity;
+  const int exponent = std::max(std::ilogb(value), format.lowest_exponent);
+  const double digits =
+      std::abs(to_integer(std::ldexp(value, format.fraction_bits - exponent), how.rounding));
+  const Bits size = (exponent - format.lowest_exponent) * format.hidden_one + static_cast<Bits>(digits);
+  if (how.flushes_subnormals && size < format.hidden_one) return sign;
+  const bool overflows = std::abs(to_integer(std::copysign(0.75, value), how.rounding)) == 1;
+  return sign | std::min(size, overflows ? format.infinity : format.infinity - 1);
+}
+
+/// Out-of-range values saturate, and NaN gives 0.
+Bits encode_integer(Type type, double value) {
+  const Bits highest = type.is_signed() ? type.mask() / 2 : type.mask();
+  const double limit = std::ldexp(1, std::bit_width(highest));
+  if (std::isnan(value)) return 0;
+  if (value >= limit) return highest;
+  if (value >= 0) return static_cast<Bits>(value);
+  return type.is_signed() ? static_cast<std::int64_t>(std::max(value, -limit)) : 0;
+}
+
+Bits convert(const Computation& how, const Inputs& in) {
+  const auto read = [&](Bits raw) {
+    if (how.type.is_real()) {
+      const double value = decode(how.type, raw, how.flushes_subnormals);
+      return how.rounds_to_integer ? to_integer(value, how.rounding) : value;
+    }
+    const Bits whole = how.type.extend(raw);
+    return how.type.is_signed() ? static_cast<double>(static_cast<std::int64_t>(whole))
+                                : static_cast<double>(whole);
+  };
+  if (!how.result.is_real()) return encode_integer(how.result, read(in[0]));
+  const Bits first = encode(how.result, read(in[0]), how);
+  return how.result.is_pair ? first << how.result.bits | encode(how.result, read(in[1]), how) : first;
+}
+
+double calculate(const Computation& how, double a, double b, double c) {
+  switch (how.opcode) {
+    case kAdd: return a + b;
+    case kSubtract: return a - b;
+    case kMultiply: return a * b;
+    case kFusedMultiply:
+      // Through a double, the sum would be rounded twice.
+      if (how.type.bits == 32 && how.rounding == Rounding::kNearest) return std::fmaf(a, b, c);
+      return std::fma(a, b, c);
+    case kDivide: return a / b;
+    case kMin: return std::fmin(a, b);
+    case kMax: return std::fmax(a, b);
+    case kAbs: return std::abs(a);
+    case kNegate: return -a;
+    case kCopySign: return std::copysign(b, a);
+    case kReciprocal: return 1 / a;
+    case kRoot: return std::sqrt(a);
+    case kReciprocalRoot: return 1 / std::sqrt(a);
+    case kSin: return std::sin(a);
+    case kCos: return std::cos(a);
+    case kTanh: return std::tanh(a);
+    case kExp2: return std::exp2(a);
+    default: return std::log2(a);
+  }
+}
+
+}  // namespace
+
+std::uint64_t evaluate_real(const Computation& computation, const Inputs& inputs) {
+  if (computation.opcode == kConvert) return convert(computation, inputs);
+  const Type type = computation.type;
+  const auto read = [&](unsigned i, unsigned shift) {
+    return decode(type, inputs[i] >> shift, computation.flushes_subnormals);
+  };
+  if (computation.opcode == kCompare) {
+    const double a = read(0, 0);
+    const double b = read(1, 0);
+    return (computation.outcomes & (a < b    ? kLess
+                                    : a == b ? kEqual
+                                    : a > b  ? kGreater
+                                             : kUnordered)) != 0
+               ? 1
+               : 0;
+  }
+  const auto part = [&](unsigned shift) {
+    return encode(type, calculate(computation, read(0, shift), read(1, shift), read(2, shift)), computation)
+           << shift;
+  };
+  return type.is_pair ? part(0) | part(type.bits) : part(0);
+}
+
+}  // namespace smemsim::ptx
