@@ -39,6 +39,7 @@ struct Overflow {
 
 constexpr unsigned kRowBytes = sizeof(PerLane<Word>);
 constexpr std::size_t kLargestChunk = std::size_t{64} << 10;
+constexpr std::size_t kFewestRecords = 4;
 /// A new chunk adds this share of the stream, which bounds the unused room.
 constexpr std::size_t kGrowthDivisor = 8;
 
@@ -133,7 +134,7 @@ void PackedStream::add_chunk(unsigned record_bytes) {
   const std::size_t wanted =
       std::max<std::size_t>(std::min(bytes_ / kGrowthDivisor, kLargestChunk), smallest_chunk_);
   const auto capacity =
-      static_cast<std::uint32_t>(std::max<std::size_t>(wanted / record_bytes, 1) * record_bytes);
+      static_cast<std::uint32_t>(std::max<std::size_t>(wanted / record_bytes, kFewestRecords) * record_bytes);
   chunks_.push_back({std::make_unique_for_overwrite<std::byte[]>(capacity), capacity});
   bytes_ += sizeof(Chunk) + capacity;
 }

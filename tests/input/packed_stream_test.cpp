@@ -70,7 +70,7 @@ TEST(PackedStream, StaysSmallAtEveryLength) {
     strided.append(access);
     arbitrary.append(scattered);
     ASSERT_LE(strided.bytes(), 30 * count + 128) << count;
-    ASSERT_LE(arbitrary.bytes(), 180 * count) << count;
+    ASSERT_LE(arbitrary.bytes(), 176 * count + 512) << count;
   }
 }
 

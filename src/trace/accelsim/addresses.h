@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 
 #include "src/trace/sass/fields.h"
 #include "src/trace/sass/shared_window.h"
@@ -23,13 +22,15 @@ class AddressField {
   }
 
   /// The usual case, which needs no work lane by lane: a stride over neighbouring lanes, all plain offsets.
-  std::optional<Spacing> offset_spacing() const {
-    if (!is_strided_ || !is_one_run()) return std::nullopt;
-    const unsigned first = lowest_lane(mask_);
-    const std::uint64_t last_address = base_ + (highest_lane(mask_) - first) * stride_;
+  bool is_spaced_offsets() const {
+    const std::uint64_t last_address = base_ + (highest_lane(mask_) - lowest_lane(mask_)) * stride_;
     const bool is_short_stride = stride_ + sass::kWindowBytes < 2 * sass::kWindowBytes;
-    if (!is_short_stride || std::max(base_, last_address) >= sass::kWindowBytes) return std::nullopt;
-    return Spacing{static_cast<Address>(base_ - first * stride_), static_cast<Address>(stride_)};
+    return is_strided_ && is_one_run() && is_short_stride &&
+           std::max(base_, last_address) < sass::kWindowBytes;
+  }
+  /// In that case.
+  Spacing spacing() const {
+    return {static_cast<Address>(base_ - lowest_lane(mask_) * stride_), static_cast<Address>(stride_)};
   }
 
   /// Each lane's address; arbitrary outside the mask.

@@ -20,6 +20,10 @@ class RawKernel : public TracedKernel {
     return translator_.close_block(block.key(), std::move(block.mapped()));
   }
 
+  std::optional<double> progress() const override {
+    return wanted_blocks_ == 0 ? 0.0 : 1 - static_cast<double>(pending_.size()) / wanted_blocks_;
+  }
+
  private:
   void read_all() {
     is_read_ = true;
@@ -29,6 +33,7 @@ class RawKernel : public TracedKernel {
       if (wanted_.contains(index)) pending_.push_back(index);
     }
     std::ranges::sort(pending_, std::greater());
+    wanted_blocks_ = pending_.size();
     check_exits();
     translator_.close_kernel(blocks_.size());
   }
@@ -66,6 +71,7 @@ class RawKernel : public TracedKernel {
 
   std::unordered_map<std::uint64_t, std::vector<OpenWarp>> blocks_;
   std::vector<std::uint64_t> pending_;  ///< the next block last
+  std::size_t wanted_blocks_ = 0;
   bool is_read_ = false;
   bool has_exits_ = false;
   bool lines_end_in_blank_ = false;  ///< as the tracer's do

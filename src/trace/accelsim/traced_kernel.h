@@ -26,7 +26,7 @@ class TracedKernel : public sass::RecordedKernel {
     describe(header_.launch, source_.name());
   }
 
-  std::optional<double> progress() const { return source_.progress(); }
+  virtual std::optional<double> progress() const { return source_.progress(); }
 
  protected:
   bool advance() { return next_content_line(source_, line_); }

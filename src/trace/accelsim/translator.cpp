@@ -69,26 +69,29 @@ Role Translator::translate(sass::Fields& fields, OpenWarp& warp) {
 inline bool Translator::add_access(sass::Fields& fields, OpenWarp& warp) {
   const sass::Opcode& opcode = line_->opcode;
   read_addresses(fields);
-  const std::optional<Spacing> spacing =
-      opcode.role == Role::kShared ? addresses_.offset_spacing() : std::nullopt;
-  const LaneMask active = spacing ? line_->mask & opcode.op.address_lanes()
-                                  : window_.shared_lanes(opcode, addresses_.lanes(), line_->mask);
+  if (opcode.role != Role::kShared || !addresses_.is_spaced_offsets()) return add_lane_by_lane(warp);
+  const LaneMask active = line_->mask & opcode.op.address_lanes();
+  if (active == 0) return false;
+
+  const Spacing spacing = addresses_.spacing();
+  const Address highest = std::max(spacing.at(lowest_lane(active)), spacing.at(highest_lane(active)));
+  warp.extent = std::max(warp.extent, highest + opcode.op.bytes);
+  issue(warp, active);
+  warp.stream.append(instruction_, spacing);
+  return true;
+}
+
+bool Translator::add_lane_by_lane(OpenWarp& warp) {
+  const sass::Opcode& opcode = line_->opcode;
+  const sass::RecordedAddresses& addresses = addresses_.lanes();
+  const LaneMask active = window_.shared_lanes(opcode, addresses, line_->mask);
   if (active == 0) return false;
 
   issue(warp, active);
-  // Results return in order, so a load need not wait to overwrite an earlier one's register.
-  warp.scoreboard.produce(line_->destinations);
+  window_.to_offsets(opcode, addresses, instruction_.address);
+  warp.extent = std::max(warp.extent, sass::end_of(instruction_));
   warp.after_copy = opcode.role == Role::kAsyncCopy;
-
-  if (spacing) {
-    const Address highest = std::max(spacing->at(lowest_lane(active)), spacing->at(highest_lane(active)));
-    warp.extent = std::max(warp.extent, highest + opcode.op.bytes);
-    warp.stream.append(instruction_, *spacing);
-  } else {
-    window_.to_offsets(opcode, addresses_.lanes(), instruction_.address);
-    warp.extent = std::max(warp.extent, sass::end_of(instruction_));
-    warp.stream.append(instruction_);
-  }
+  warp.stream.append(instruction_);
   return true;
 }
 
@@ -108,6 +111,7 @@ bool Translator::add_barrier(sass::Fields& fields, OpenWarp& warp) {
   issue(warp, kAllLanes);
   read_barrier_operands(fields);
   warp.stream.append(instruction_, Spacing{});
+  instruction_.header() = {};  // accesses leave the barrier's fields alone
   return true;
 }
 
@@ -163,9 +167,9 @@ inline void Translator::issue(OpenWarp& warp, LaneMask active) {
   instruction_.active = active;
   instruction_.site = *line.site;
   instruction_.line = sass::instruction_line(source_);
-  instruction_.barrier_id = 0;
-  instruction_.barrier_warps = 0;
   warp.scoreboard.issue(instruction_);
+  // Results return in order, so a load need not wait to overwrite an earlier one's register.
+  warp.scoreboard.produce(line.destinations);
 }
 
 std::unique_ptr<Block> Translator::close_block(std::uint64_t index, std::vector<OpenWarp> warps) {

@@ -34,6 +34,7 @@ class Translator {
  private:
   /// These return false if the instruction turns out to be no access or barrier.
   bool add_access(sass::Fields& fields, OpenWarp& warp);
+  bool add_lane_by_lane(OpenWarp& warp);
   bool add_barrier(sass::Fields& fields, OpenWarp& warp);
   void add_other(sass::Fields& fields, OpenWarp& warp);
 
