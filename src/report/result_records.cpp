@@ -51,7 +51,10 @@ Record summary_record(const RunResult& run) {
 }
 
 Record record_of(const KernelResult& kernel, std::size_t index) {
-  return Record{kernel_field(index), {"name", kernel.name}} + fields_of(kernel.totals);
+  return Record{kernel_field(index),
+                {"name", kernel.name},
+                {"launch", kernel.launch ? Cell{*kernel.launch} : Cell{}}} +
+         fields_of(kernel.totals);
 }
 
 Record record_of(const SiteResult& site) {

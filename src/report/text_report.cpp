@@ -93,12 +93,13 @@ void write_table(std::ostream& out, const std::string& title, const TextTable& t
 }
 
 void write_kernels(std::ostream& out, const RunResult& run) {
-  TextTable table("rrrrrl");
-  table.add_row({"kernel", "cycles", "instructions", "wavefronts", "conflicts", "name"});
+  TextTable table("rrrrrrl");
+  table.add_row({"kernel", "launch", "cycles", "instructions", "wavefronts", "conflicts", "name"});
   for (std::size_t index = 0; index < run.kernels.size(); ++index) {
     const Totals& totals = run.kernels[index].totals;
-    table.add_row({kernel_cell(run, index), grouped(totals.cycles), grouped(totals.instructions),
-                   grouped(totals.wavefronts), grouped(totals.bank_conflicts),
+    const std::optional<std::uint64_t> launch = run.kernels[index].launch;
+    table.add_row({kernel_cell(run, index), launch ? std::to_string(*launch) : "", grouped(totals.cycles),
+                   grouped(totals.instructions), grouped(totals.wavefronts), grouped(totals.bank_conflicts),
                    shortened(run.kernels[index].name)});
   }
   write_table(out, "Kernels", table);

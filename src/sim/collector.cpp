@@ -80,7 +80,7 @@ const Totals& Collector::finish(const Kernel& kernel) {
   add_arrays(kernel);
   add_notes(kernel);
   run_.totals += totals_;
-  run_.kernels.push_back({kernel.info().name, totals_});
+  run_.kernels.push_back({kernel.info().name, totals_, kernel.info().launch});
   return totals_;
 }
 

@@ -38,6 +38,7 @@ struct Totals : Counts {
 struct KernelResult {
   std::string name;
   Totals totals{};
+  std::optional<std::uint64_t> launch{};  ///< its number in a recording, by which `--kernel` picks it
 };
 
 struct SiteResult {

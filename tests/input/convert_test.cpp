@@ -49,6 +49,14 @@ TEST(Convert, AKernelListReplaysToTheSameResult) {
   expect_same_replay(folder.write("kernelslist.g", "kernel-1.traceg\nkernel-2.traceg\nkernel-1.traceg\n"));
 }
 
+TEST(KernelResults, ShowTheLaunchNumberThatPicksThem) {
+  const Outcome run =
+      run_smemsim({"run", "-", "--arch", "ada", "--kernel", "7", "--format", "csv", "--table", "kernels"},
+                  varied_trace());
+  EXPECT_THAT(run.out, testing::StartsWith("kernel,name,launch,"));
+  EXPECT_THAT(run.out, HasSubstr("1,_Z4scanPf,7,"));
+}
+
 TEST(Convert, ALogReplaysToTheSameResult) {
   std::string line = "CTA 1,0,0 - warp 9 - STS -";
   for (unsigned lane = 0; lane < kWarpSize; ++lane) line += lane % 3 == 0 ? " 0x80" : " 0x0";
