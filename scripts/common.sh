@@ -21,4 +21,4 @@ install_packages() {
 }
 
 BUILD_PACKAGES=(g++ make cmake pkg-config libarchive-dev libboost-program-options-dev libfmt-dev libsystemc-dev
-  libtomlplusplus-dev nlohmann-json3-dev tao-pegtl-dev)
+  libtomlplusplus-dev nlohmann-json3-dev tao-pegtl-dev zlib1g-dev)

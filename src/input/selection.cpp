@@ -58,7 +58,7 @@ class PartialKernel : public Kernel {
   Site site(SiteId id) const override { return whole_.site(id); }
   std::vector<Note> notes() const override {
     std::vector<Note> notes = whole_.notes();
-    notes.push_back({"the result covers only the " + counted(picked_, "block") + " that --blocks picked"});
+    notes.push_back({"Only the blocks that --blocks picked were run."});
     return notes;
   }
 

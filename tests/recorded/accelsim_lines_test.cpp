@@ -110,7 +110,7 @@ TEST(AccelSimOpcodes, UnmodelledSharedTrafficIsCountedWithoutBeingParsed) {
                  "0040 00000001 1 P0 SYNCS.PHASECHK 1 R2 4 2 0x8",
                  "0050 ffffffff 0 ATOMS.CAS.128 1 R2 16 1 0x0 16", "0060 ffffffff 0 REPLAY_END"});
   EXPECT_EQ(kernel.note_count("GMMA"), 1);
-  EXPECT_EQ(kernel.note_count("bulk copies"), 2);
+  EXPECT_EQ(kernel.note_count("Bulk copies"), 2);
   EXPECT_EQ(kernel.note_count("mbarrier"), 1);
   EXPECT_EQ(kernel.note_count("unknown form"), 1);
 }
@@ -127,7 +127,7 @@ TEST(AccelSimGenericAccesses, KeepTheLanesInsideTheWindow) {
 TEST(AccelSimGenericAccesses, AreCountedWhenTheWindowIsUnknown) {
   const ReadKernel kernel = read_warp({"0010 ffffffff 0 ST.E 2 R2 R4 4 1 0x10 4"}, "-shmem base_addr = 0x0");
   EXPECT_TRUE(kernel.blocks[0].warps[0].empty());
-  EXPECT_EQ(kernel.note_count("generic accesses"), 1);
+  EXPECT_EQ(kernel.note_count("Generic accesses"), 1);
 }
 
 TEST(AccelSimCopies, APairOfLinesIsOneStoreAndALoneGlobalLineIsCounted) {

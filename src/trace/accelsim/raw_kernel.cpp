@@ -6,7 +6,7 @@
 namespace smemsim::accelsim {
 namespace {
 
-constexpr std::string_view kNoExit = "no warp reaches an EXIT, so the file may be cut";
+constexpr std::string_view kNoExit = "No warp reaches an EXIT, so the file may be cut.";
 
 class RawKernel : public TracedKernel {
  public:

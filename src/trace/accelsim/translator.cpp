@@ -9,19 +9,19 @@ namespace {
 using sass::Role;
 
 constexpr std::string_view kApproximation =
-    "timing is approximate: a warp waits for the shared loads whose registers it uses, and every other "
-    "instruction takes one issue slot and no latency";
+    "Timing is approximate: a warp waits for the shared loads whose registers it uses, and every other "
+    "instruction takes one issue slot and no latency.";
 constexpr std::string_view kNoWindow =
-    "generic accesses were skipped: the header gives no '-shmem base_addr'";
+    "Generic accesses were skipped: the header gives no '-shmem base_addr'.";
 constexpr std::string_view kLostCopy =
-    "LDGSTS copies were skipped: grouping dropped their shared addresses, which the raw .trace still has";
+    "LDGSTS copies were skipped: grouping dropped their shared addresses, which the raw .trace still has.";
 constexpr std::string_view kOldPredication =
-    "predicated accesses may have wrong addresses: tracers before November 2020 also encoded lanes outside "
-    "the mask";
+    "Predicated accesses may have wrong addresses: tracers before November 2020 also encoded lanes outside "
+    "the mask.";
 constexpr std::string_view kUnnamedBarrier =
-    "barriers for part of a block were taken as barrier 0 for all of it: their numbers are not recorded";
+    "Barriers for part of a block were taken as barrier 0 for all of it: their numbers are not recorded.";
 constexpr std::string_view kAbsentBlocks =
-    "blocks of the grid are not in the file: they recorded nothing, or the file was cut between blocks";
+    "Blocks of the grid are not in the file: they recorded nothing, or the file was cut between blocks.";
 
 /// Lines have an immediate after their addresses from this version of the tracer on, and two from this.
 constexpr unsigned kFirstWithImmediate = 4;

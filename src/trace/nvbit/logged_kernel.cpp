@@ -8,28 +8,25 @@ namespace smemsim::nvbit {
 namespace {
 
 constexpr std::string_view kNoTiming =
-    "a mem_trace log has no barriers, registers or other instructions: cycles are those of the accesses "
-    "alone";
+    "A mem_trace log has no barriers, registers or other instructions: cycles are those of the accesses "
+    "alone.";
 constexpr std::string_view kNoLaunchLine =
-    "the launch line is missing: the grid and the warps of a block were inferred from the accesses";
+    "The launch line is missing: the grid and the warps of a block were inferred from the accesses.";
 constexpr std::string_view kNoWindow =
-    "generic accesses were skipped: --shared-base would tell which are shared";
+    "Generic accesses were skipped: --shared-base would tell which are shared.";
 
 std::string_view ambiguity_note(ZeroPolicy policy) {
-  switch (policy) {
-    case ZeroPolicy::kActive:
-      return "accesses show the ambiguous address 0 (an inactive lane, or offset 0): such lanes were taken "
-             "as "
-             "active; see --zero-lanes";
-    case ZeroPolicy::kInactive:
-      return "accesses show the ambiguous address 0 (an inactive lane, or offset 0): such lanes were taken "
-             "as "
-             "inactive; see --zero-lanes";
-    default:
-      return "accesses show the ambiguous address 0 (an inactive lane, or offset 0): such lanes were judged "
-             "by "
-             "the others; see --zero-lanes";
-  }
+  static const auto notes = [] {
+    std::array<std::string, 3> texts{"judged by the others", "taken as active", "taken as inactive"};
+    for (std::string& text : texts) {
+      text = fmt::format(
+          "Accesses show the ambiguous address 0 (an inactive lane, or offset 0). Such lanes were {}; see "
+          "--zero-lanes.",
+          text);
+    }
+    return texts;
+  }();
+  return notes.at(static_cast<std::size_t>(policy));
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace smemsim::nvbit {
 namespace {
 
 constexpr std::string_view kShiftedIds =
-    "launch lines were matched to the accesses whose id is one lower, as NVBit 1.5.5 numbers them";
+    "Launch lines were matched to the accesses whose id is one lower, as NVBit 1.5.5 numbers them.";
 
 /// The launches of one CUDA context, by their ids.
 struct Context {

@@ -10,13 +10,13 @@
 namespace smemsim::sass {
 namespace {
 
-constexpr std::string_view kUnknownForm = "shared-memory instructions of an unknown form were skipped";
+constexpr std::string_view kUnknownForm = "Shared-memory instructions of an unknown form were skipped.";
 constexpr std::string_view kBulkCopy =
-    "bulk copies (UTMA*, UBLK*) were skipped: their shared addresses are not recorded";
+    "Bulk copies (UTMA*, UBLK*) were skipped: their shared addresses are not recorded.";
 constexpr std::string_view kTensorOperand =
-    "the shared operands of warpgroup matrix products (*GMMA) were skipped: they are not recorded";
+    "The shared operands of warpgroup matrix products (*GMMA) were skipped: they are not recorded.";
 constexpr std::string_view kAsyncBarrier =
-    "mbarrier operations and asynchronous stores (SYNCS, ARRIVES, STAS, REDAS) were skipped";
+    "Operations on mbarriers and asynchronous stores (SYNCS, ARRIVES, STAS, REDAS) were skipped.";
 
 /// An opcode cut at its dots. Only whole parts are compared: LDS is a prefix of LDSM.
 class Parts {

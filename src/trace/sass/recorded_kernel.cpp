@@ -11,7 +11,7 @@ namespace {
 constexpr std::uint32_t kReservedBytes = 1024;
 
 constexpr std::string_view kPastAllocation =
-    "blocks reach past their recorded shared size, and were given the most that the chip allows";
+    "Blocks reach past their recorded shared size, and were given the most that the chip allows.";
 
 }  // namespace
 
@@ -30,7 +30,7 @@ std::vector<Note> Findings::notes() const {
   for (const auto& [text, times] : counts_) notes.push_back({std::string(text), times});
   if (sites.is_full()) {
     notes.push_back(
-        {"PCs after the first " + grouped(SiteTable::kMostSites) + " share one site an operation"});
+        {"PCs after the first " + grouped(SiteTable::kMostSites) + " share one site an operation."});
   }
   return notes;
 }
