@@ -53,6 +53,9 @@ function countColumns(rows) {
 
 const placeOf = site => (site.line ? `${site.file.split('/').pop()}:${site.line}` : '');
 
+/** A word joiner keeps a range such as 0-7 on one line. */
+const unbroken = text => text.replace(/(\d-)(\d)/g, '$1\u2060$2');
+
 function showSite(index) {
   const [site, picture] = [data.sites.rows[index], data.pictures[index]];
   document.querySelectorAll('#sites tbody tr').forEach((row, other) => row.setAttribute('aria-selected', other === index));
@@ -63,7 +66,7 @@ function showSite(index) {
           html('span', {class: 'note'}, `${which}warp ${picture.warp} of block ${picture.block}. ${site.remark}`)),
       html('div', {class: 'access'}, new AccessView(picture).node,
           html('ul', {class: 'findings'},
-              picture.findings.map(([text, evidence]) => html('li', {}, text, html('span', {class: 'note'}, evidence))))));
+              picture.findings.map(([text, evidence]) => html('li', {}, unbroken(text), html('span', {class: 'note'}, evidence))))));
 }
 
 function sitesSection() {

@@ -32,8 +32,9 @@ const sumOf = shares => shares.reduce((sum, share) => sum + share);
 function paintStack(pen, [x, y, width, height], shares, colours) {
   const scale = height / Math.max(1, sumOf(shares));
   shares.forEach((share, layer) => {
+    if (share === 0) return;
     pen.fillStyle = colours[layer];
-    if (share > 0) pen.fillRect(x, y, width, share * scale);
+    pen.fillRect(x, y, width, share * scale);
     y += share * scale;
   });
 }
