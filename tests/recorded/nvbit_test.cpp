@@ -95,6 +95,13 @@ TEST(NvbitLog, ReleasesOf2020HaveNoPrefix) {
   EXPECT_EQ(kernels[1].info.name, "add(int)");
 }
 
+TEST(NvbitLog, IsRecognisedWithAnyLineEnd) {
+  std::string line = access(0, "0,0,0", 0);
+  line.pop_back();
+  for (const std::string end : {"\r\n", "\r"})
+    EXPECT_EQ(read_back(fmt::format("# run 1{0}{1}{0}", end, line)).at(0).blocks.size(), 1);
+}
+
 TEST(NvbitLog, AddedFieldsAreFoundByLabel) {
   const std::string line = "MEMTRACE: CTX 0x1 - SM_id 3 - grid_launch_id 0 - CTA 0,0,0 - warp 1 - pc 320 - " +
                            operands("LDS - Size 4", strided(4, 4));

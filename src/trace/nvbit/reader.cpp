@@ -118,7 +118,7 @@ class Log : public Input {
 
 bool is_log(std::string_view start) {
   while (!start.empty()) {
-    std::string_view line = start.substr(0, start.find('\n'));
+    std::string_view line = start.substr(0, start.find_first_of("\r\n"));
     start.remove_prefix(std::min(start.size(), line.size() + 1));
     line = line.substr(0, line.find('#'));  // a trace's comment may quote a log
     if (line.starts_with("MEMTRACE:") || line.find("NVBit (NVidia Binary") != line.npos) return true;
