@@ -12,7 +12,7 @@ Instruction random_instruction(std::mt19937& random) {
   const auto any_size = [&] { return static_cast<std::uint32_t>(std::uint64_t{random()} >> random() % 33); };
   Instruction instruction;
   instruction.header() = {.op = all_operations()[random() % all_operations().size()],
-                          .active = random() % 2 == 0 ? ~any_size() : any_size() & any_size(),
+                          .active = random() % 2 == 0 ? ~any_size() : any_size(),
                           .dep = any_size(),
                           .gap = any_size(),
                           .site = any_size(),
