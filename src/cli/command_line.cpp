@@ -23,6 +23,7 @@ constexpr unsigned kLeastDescriptionColumns = 70;
 struct CommandLine::Parser {
   std::deque<po::options_description> sections;
   po::variables_map values;
+  std::map<std::string, std::vector<std::string>> given;
   std::vector<std::string> operands;
 
   po::options_description all() const {
@@ -66,6 +67,10 @@ bool CommandLine::parse(Arguments arguments) {
     const po::parsed_options parsed =
         po::command_line_parser({arguments.begin(), arguments.end()}).options(options).style(style).run();
     po::store(parsed, parser_->values);
+    for (const po::option& option : parsed.options) {
+      if (option.position_key < 0)
+        std::ranges::copy(option.value, std::back_inserter(parser_->given[option.string_key]));
+    }
     parser_->operands = po::collect_unrecognized(parsed.options, po::include_positional);
   } catch (const po::unknown_option& error) {
     std::vector<std::string> known;
@@ -86,6 +91,12 @@ void CommandLine::print_help() const {
   for (const std::string& example : help_.examples)
     std::cout << "  " << trim("smemsim " + command_ + " " + example) << "\n";
 }
+
+bool CommandLine::declares(const std::string& name) const {
+  return parser_->all().find_nothrow(name, false) != nullptr;
+}
+
+const std::map<std::string, std::vector<std::string>>& CommandLine::given() const { return parser_->given; }
 
 bool CommandLine::has(const std::string& name) const { return parser_->values.count(name) != 0; }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,6 +34,9 @@ class CommandLine {
   /// False if the user asked for help, which has then been printed.
   bool parse(Arguments arguments);
 
+  bool declares(const std::string& name) const;
+  /// Every option that was given, with its values as typed.
+  const std::map<std::string, std::vector<std::string>>& given() const;
   bool has(const std::string& name) const;
   std::optional<std::string> text(const std::string& name) const;
   std::vector<std::string> texts(const std::string& name) const;

@@ -20,10 +20,6 @@ constexpr unsigned kMostBases = 16;
 constexpr std::size_t kLargestFile = 1 << 20;
 constexpr std::int64_t kFormatVersion = 1;
 
-bool names_a_file(const std::string& name) {
-  return name.find('/') != std::string::npos || lower_case(name).ends_with(".toml");
-}
-
 std::string unknown_architecture(const std::string& name) {
   const std::vector<std::string> known = shipped_architectures();
   const std::string hint = suggestion(name, known);
@@ -32,6 +28,10 @@ std::string unknown_architecture(const std::string& name) {
 }
 
 }  // namespace
+
+bool names_a_file(const std::string& name) {
+  return name.find('/') != std::string::npos || lower_case(name).ends_with(".toml");
+}
 
 class ConfigFile::Reader {
  public:

@@ -6,6 +6,9 @@
 
 namespace smemsim {
 
+/// Whether a config's name is a path rather than that of a shipped architecture.
+bool names_a_file(const std::string& name);
+
 /// Reads a config's TOML, on top of its `base`.
 class ConfigFile {
  public:

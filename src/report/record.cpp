@@ -10,6 +10,7 @@ namespace {
 /// Empty for a cell that holds no number.
 std::string number_text(const Cell& cell) {
   if (const auto* count = std::get_if<std::uint64_t>(&cell)) return std::to_string(*count);
+  if (const auto* integer = std::get_if<Integer>(&cell)) return std::to_string(integer->value);
   if (const auto* measure = std::get_if<double>(&cell)) return fmt::format("{:.4f}", *measure);
   return {};
 }
@@ -31,6 +32,11 @@ std::string joined(const Record& record, std::string_view separator, const Write
 }
 
 }  // namespace
+
+double number_in(const Cell& cell) {
+  const auto* count = std::get_if<std::uint64_t>(&cell);
+  return count != nullptr ? static_cast<double>(*count) : std::get<double>(cell);
+}
 
 std::string json_string(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);

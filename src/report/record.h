@@ -8,8 +8,17 @@
 
 namespace smemsim {
 
-/// Nothing, a count, a measure or text.
-using Cell = std::variant<std::monostate, std::uint64_t, double, std::string>;
+/// A whole number that may be negative.
+struct Integer {
+  std::int64_t value = 0;
+  bool operator==(const Integer&) const = default;
+};
+
+/// Nothing, a count, a measure, text or a user's number.
+using Cell = std::variant<std::monostate, std::uint64_t, double, std::string, Integer>;
+
+/// The value of a count or a measure.
+double number_in(const Cell& cell);
 
 struct Field {
   std::string name;

@@ -18,7 +18,7 @@ void run_to_end(Sm& sm, Kernel& kernel) {
   try {
     sm.rethrow_failure();
   } catch (const ProgramFault& fault) {
-    throw InputError({kernel.info().file, fault.at().line}, fault.what());
+    throw ChipRefusal({kernel.info().file, fault.at().line}, fault.what());
   }
   if (!sm.idle()) throw std::logic_error("the SM stopped before its kernel ended");
 }

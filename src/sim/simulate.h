@@ -32,6 +32,12 @@ struct SimulationOptions {
   std::function<void(std::uint64_t)> on_progress{};
 };
 
+/// A program that was read well, but that this chip cannot run.
+class ChipRefusal : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// Runs every kernel of the input. What the input or the chip refuses throws InputError.
 /// SystemC's kernel is global, so only one thread of a process may be in here at a time.
 RunResult simulate(const Config& config, Input& input, const SimulationOptions& options = {});

@@ -16,6 +16,11 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  /// Throws as the constructor would, for a file that is made only after long work.
+  static void check(const std::string& path, std::span<const std::string> inputs) {
+    OutputFile(path, inputs);
+  }
+
   const std::string& path() const { return path_; }
   std::ostream& stream() { return stream_; }
   /// Where the contents gather, for a library that opens files by itself.

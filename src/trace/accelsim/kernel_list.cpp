@@ -29,14 +29,8 @@ std::string find_trace(const fs::path& listed, const TextSource& list) {
 class KernelList : public Input {
  public:
   /// Looks for all files at once, so that a missing one does not end a long run.
-  KernelList(TextSource list, IndexSet wanted) : wanted_(std::move(wanted)) {
-    const fs::path folder = fs::path(list.name()).parent_path();
-    for (std::string_view line; next_content_line(list, line);) {
-      if (!is_api_call(line))
-        paths_.push_back(find_trace((folder.empty() ? "." : folder) / trim(line), list));
-    }
-    if (paths_.empty()) throw InputError({list.name()}, "the list names no kernel");
-  }
+  KernelList(TextSource list, IndexSet wanted)
+      : wanted_(std::move(wanted)), paths_(listed_traces(std::move(list))) {}
 
   Kernel* next_kernel() override {
     kernel_.reset();
@@ -62,6 +56,16 @@ bool is_kernel_list(std::string_view start) {
   const std::string_view line = first_content_line(start);
   if (line.find_first_of(" \t") != line.npos) return false;
   return line.starts_with("Memcpy") || line.starts_with("cuda") || line.find(".trace") != line.npos;
+}
+
+std::vector<std::string> listed_traces(TextSource list) {
+  const fs::path folder = fs::path(list.name()).parent_path();
+  std::vector<std::string> paths;
+  for (std::string_view line; next_content_line(list, line);) {
+    if (!is_api_call(line)) paths.push_back(find_trace((folder.empty() ? "." : folder) / trim(line), list));
+  }
+  if (paths.empty()) throw InputError({list.name()}, "the list names no kernel");
+  return paths;
 }
 
 std::unique_ptr<Input> open_kernel_list(TextSource source, const IndexSet& wanted) {

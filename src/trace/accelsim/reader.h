@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "src/trace/index_set.h"
 #include "src/trace/kernel.h"
@@ -16,6 +18,7 @@ std::unique_ptr<Input> open_trace(TextSource source, const IndexSet& wanted = {}
 
 /// Whether a text that starts like this is a `kernelslist` or a `kernelslist.g`.
 bool is_kernel_list(std::string_view start);
+std::vector<std::string> listed_traces(TextSource list);
 std::unique_ptr<Input> open_kernel_list(TextSource source, const IndexSet& wanted = {});
 
 }  // namespace smemsim::accelsim

@@ -1,7 +1,7 @@
 smemsim_library(native
   SOURCES arrays.cpp block_builder.cpp element_types.cpp evaluation.cpp expression.cpp expression_parser.cpp
           instruction_line.cpp instruction_parser.cpp names.cpp native_trace.cpp program.cpp scanner.cpp
-          site_table.cpp trace_parser.cpp trace_writer.cpp
+          site_table.cpp params.cpp trace_parser.cpp trace_writer.cpp
   PUBLIC smemsim_trace
   PRIVATE taocpp::pegtl)
 target_compile_options(smemsim_native PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -1,0 +1,76 @@
+#include "src/input/survey.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "src/support/text.h"
+#include "src/trace/accelsim/reader.h"
+#include "src/trace/native/params.h"
+#include "src/trace/native/scanner.h"
+
+namespace smemsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_cuda(const TextSource& source) { return lower_case(source.name()).ends_with(".cu"); }
+
+void add_headers(TextSource source, std::vector<std::string>& headers) {
+  for (std::string_view line; source.next_line(line);) {
+    native::Scanner in(line);
+    if (!in.take('#') || !in.take_keyword("include") || !in.take('"')) continue;
+    const std::string_view name = in.rest().substr(0, in.rest().find('"'));
+    std::error_code absent;
+    const std::string header = fs::canonical(fs::path(source.name()).parent_path() / name, absent);
+    if (!fs::is_regular_file(header, absent) || std::ranges::count(headers, header) != 0) continue;
+    headers.push_back(header);
+    add_headers(TextSource(header), headers);
+  }
+}
+
+void add_identifiers(TextSource source, std::set<std::string>& identifiers) {
+  for (std::string_view line; source.next_line(line);) {
+    for (native::Scanner in(line); !in.rest().empty();) {
+      const std::string_view name = in.peek_name();
+      if (!name.empty()) identifiers.emplace(name);
+      in.skip(std::max<std::size_t>(name.size(), 1));
+    }
+  }
+}
+
+std::vector<std::string> identifiers_of(TextSource source) {
+  std::set<std::string> identifiers;
+  for (const std::string& header : files_drawn_on(TextSource(source.name())))
+    add_identifiers(TextSource(header), identifiers);
+  add_identifiers(std::move(source), identifiers);
+  return {identifiers.begin(), identifiers.end()};
+}
+
+}  // namespace
+
+std::vector<std::string> files_drawn_on(TextSource source) {
+  std::vector<std::string> headers;
+  if (is_cuda(source)) {
+    add_headers(std::move(source), headers);
+  } else if (accelsim::is_kernel_list(source.peek())) {
+    return accelsim::listed_traces(std::move(source));
+  }
+  return headers;
+}
+
+InputParameters::InputParameters(TextSource source) : are_macros_(is_cuda(source)) {
+  if (are_macros_) {
+    names_ = identifiers_of(std::move(source));
+  } else if (!accelsim::is_trace(source.peek())) {  // which may be too long to read for nothing
+    names_ = native::declared_params(std::move(source));
+  }
+}
+
+bool InputParameters::has(const std::string& name) const { return std::ranges::count(names_, name) != 0; }
+
+void InputParameters::check_value(const std::string& value, const Location& where) const {
+  if (!are_macros_) native::check_param_value(value, names_, where);
+}
+
+}  // namespace smemsim
