@@ -12,5 +12,6 @@ add_subdirectory(report)
 add_subdirectory(wave)
 add_subdirectory(explain)
 add_subdirectory(html)
+add_subdirectory(sweep)
 
 add_subdirectory(cli)

@@ -6,7 +6,10 @@ add_executable(smemsim
   cuda_options.cpp
   explain_command.cpp
   input_options.cpp
+  join_command.cpp
   main.cpp
+  sweep_command.cpp
+  sweep_reports.cpp
   run_command.cpp
   view_options.cpp)
 target_link_libraries(smemsim PRIVATE
@@ -15,6 +18,7 @@ target_link_libraries(smemsim PRIVATE
   smemsim_html
   smemsim_input
   smemsim_native
+  smemsim_sweep
   smemsim_report
   smemsim_wave)
 target_compile_definitions(smemsim PRIVATE SMEMSIM_VERSION="${PROJECT_VERSION}")

@@ -17,6 +17,8 @@ using Arguments = std::span<const std::string>;
 int run_command(Arguments arguments);
 int convert_command(Arguments arguments);
 int explain_command(Arguments arguments);
+int sweep_command(Arguments arguments);
+int join_command(Arguments arguments);
 int archs_command(Arguments arguments);
 
 }  // namespace smemsim::cli

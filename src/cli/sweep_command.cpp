@@ -1,0 +1,157 @@
+#include <fmt/format.h>
+
+#include <iostream>
+#include <utility>
+
+#include "src/cli/input_options.h"
+#include "src/cli/sweep_reports.h"
+#include "src/support/text.h"
+#include "src/sweep/cluster.h"
+#include "src/sweep/local_workers.h"
+#include "src/sweep/saved_sweep.h"
+
+namespace smemsim::cli {
+namespace {
+
+constexpr std::uint64_t kMostJobs = 1000;
+constexpr std::uint64_t kMostMebibytes = std::uint64_t{1} << 30;
+
+CommandLine::Help help() {
+  return {"INPUT... --arch LIST [OPTION]...  or  SWEEP.toml [INPUT]... [OPTION]...",
+          "Simulates every combination of the inputs, the architectures and the values of --set and -D.\n"
+          "Values are a list such as 16,32,33 or a range that includes both ends: 0..4, 0..32:8 in steps\n"
+          "of 8, or 8..128:x2 doubling. Under mpirun, the ranks share the work.",
+          {"traces/transpose.trace --arch all -D PAD=0..4",
+           "a.traceg b.traceg --arch ada --set banks.count=16,32,33,64 --set banks.width_bytes=4,8",
+           "configs/sweeps/banks.toml --html banks.html",
+           "configs/sweeps/banks.toml kernelslist.g --output banks.csv --resume"}};
+}
+
+void declare_options(CommandLine& line) {
+  line.section("Hardware");
+  line.list("arch,a", "LIST", "architectures or .toml files, separated by commas; or all");
+  line.list("set", "KEY=VALUES", "the values of a config key, such as banks.count=16,32; may be repeated");
+  add_input_options(line);
+  SweepReports::declare_options(line,
+                                "save each point as it ends, as CSV, or JSON Lines if FILE ends in .jsonl");
+  line.section("Work");
+  line.option("jobs,j", "N",
+              "worker processes (default: one a core); under mpirun the ranks take their place");
+  line.flag("resume", "run only the points that the --output file lacks");
+  line.option("shard", "I/N", "run only part I of N, from 1; 'smemsim join' joins the parts' --output files");
+  line.option("input-memory", "MIB",
+              "a worker keeps an input parsed if it fits in this (default: a quarter of memory among all)");
+}
+
+/// Reads the options that a sweep file and the command line gave together, as `run` would.
+InputOptions read_options(CommandLine& reader, const std::vector<sweep::Listing>& options) {
+  std::vector<std::string> arguments;
+  for (const sweep::Listing& option : options) {
+    if (!reader.declares(option.name) || option.name == "define" || option.name == "help")
+      throw InputError(option.where, in_quotes(option.name) + " is not an option for reading inputs");
+    for (const std::string& item : option.items) {
+      if (item != "false") arguments.push_back("--" + option.name + (item == "true" ? "" : '=' + item));
+    }
+  }
+  reader.parse(arguments);
+  return read_input_options(reader);
+}
+
+sweep::Request read_request(const CommandLine& line) {
+  CommandLine reader("sweep", {});
+  add_input_options(reader);
+
+  sweep::Request typed{.settings = read_listings(line, "set", "--set"),
+                       .definitions = read_listings(line, "define", "-D", "1"),
+                       .baseline = read_listings(line, "baseline", "--baseline")};
+  for (const std::string& list : line.texts("arch"))
+    std::ranges::copy(split(list, ','), std::back_inserter(typed.archs.items));
+  for (const auto& [name, values] : line.given()) {
+    if (reader.declares(name) && name != "define")
+      typed.options.push_back({name, values.empty() ? std::vector<std::string>{"true"} : values});
+  }
+  std::optional<sweep::Request> file;
+  for (const std::string& operand : line.operands()) {
+    if (!lower_case(operand).ends_with(".toml")) {
+      typed.inputs.push_back(operand);
+    } else if (std::exchange(file, sweep::read_sweep_file(operand))) {
+      line.fail("expected one sweep file, but " + in_quotes(operand) + " is a second");
+    }
+  }
+
+  sweep::Request request = file ? overridden(*file, typed) : typed;
+  if (request.inputs.empty()) line.fail("no input given; usage: smemsim sweep " + help().usage);
+  if (request.archs.items.empty()) {
+    line.fail(fmt::format("--arch is missing; give all, .toml files or some of {}",
+                          fmt::join(shipped_architectures(), ", ")));
+  }
+  request.reading = read_options(reader, request.options);
+  return request;
+}
+
+sweep::Plan read_plan(const CommandLine& line) {
+  return {read_request(line), sweep::Shard::parse(line.text("shard").value_or("1/1"), {"--shard"})};
+}
+
+unsigned read_jobs(const CommandLine& line) {
+  const std::uint64_t jobs =
+      line.number("jobs").value_or(std::min<std::uint64_t>(sweep::usable_cores(), kMostJobs));
+  if (jobs < 1 || jobs > kMostJobs) line.fail("-j must be from 1 to " + grouped(kMostJobs));
+  return jobs;
+}
+
+std::size_t read_budget(const CommandLine& line, unsigned workers) {
+  const std::optional<std::uint64_t> mebibytes = line.number("input-memory");
+  return mebibytes ? std::min(*mebibytes, kMostMebibytes) << 20 : sweep::input_budget_bytes(workers);
+}
+
+int run_sweep(const CommandLine& line, sweep::Cluster* cluster) {
+  const unsigned jobs = read_jobs(line);
+  const std::size_t budget_bytes = read_budget(line, jobs);
+  if (line.has("resume") && !line.has("output")) line.fail("--resume needs the --output file to go on with");
+  sweep::Plan plan = read_plan(line);
+  std::vector<std::string> files = plan.files();
+  std::ranges::copy(line.operands(), std::back_inserter(files));
+  const SweepReports reports(line, plan.grid(), files);
+  for (const std::string& warning : plan.warnings()) std::cerr << "warning: " << warning << '\n';
+  if (reports.output() || cluster != nullptr) plan.take_fingerprints();
+  if (cluster != nullptr) cluster->introduce(plan);
+
+  sweep::Results results(plan.manifest());
+  std::optional<sweep::SavedSweep> saved;
+  if (reports.output())
+    saved.emplace(*reports.output(), reports.output_format(), line.has("resume"), results);
+  if (results.count() != 0) {
+    std::cerr << fmt::format("{}: resuming with {} of {} done\n", printable(*reports.output()),
+                             grouped(results.count()),
+                             counted(plan.manifest().shard.points_in(plan.grid()), "point"));
+  }
+  const auto save = [&](const sweep::Outcome& outcome) {
+    if (saved) saved->save(outcome);
+  };
+  if (cluster != nullptr) {
+    run_missing_points(results, *cluster, save);
+  } else {
+    sweep::LocalWorkers workers(jobs, {plan, budget_bytes}, plan.manifest());
+    run_missing_points(results, workers, save);
+  }
+  if (saved) saved->finish();
+  return reports.write(results, plan.manifest().baseline);
+}
+
+}  // namespace
+
+int sweep_command(Arguments arguments) {
+  CommandLine line("sweep", help());
+  declare_options(line);
+  const std::unique_ptr<sweep::Cluster> cluster = sweep::Cluster::join();
+  if (!cluster || cluster->is_dealer()) return line.parse(arguments) ? run_sweep(line, cluster.get()) : kDone;
+
+  if (cluster->await_dealer()) {
+    line.parse(arguments);
+    cluster->serve([&] { return read_plan(line); }, read_budget(line, sweep::Cluster::neighbours()));
+  }
+  return kDone;
+}
+
+}  // namespace smemsim::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/cli/command_line.h"
+#include "src/sweep/request.h"
+#include "src/sweep/rows.h"
+
+namespace smemsim::cli {
+
+/// The `NAME=V1,V2,...` values of an option that may be repeated. A name alone stands for `NAME=bare_value`,
+/// if there is one.
+std::vector<sweep::Listing> read_listings(const CommandLine& line, const std::string& option,
+                                          const std::string& spelling, const char* bare_value = nullptr);
+
+/// What `sweep` and `join` do with their results.
+class SweepReports {
+ public:
+  static void declare_options(CommandLine& line, const std::string& output_help);
+
+  /// Refuses at once what could not be written later.
+  SweepReports(const CommandLine& line, const sweep::Grid& grid, const std::vector<std::string>& inputs);
+
+  const std::optional<std::string>& output() const { return output_; }
+  sweep::RowFormat output_format() const;
+
+  /// Writes standard output and the page, and returns the exit status.
+  int write(const sweep::Results& results, const sweep::Choices& baseline) const;
+
+ private:
+  std::optional<sweep::RowFormat> format_;  ///< nothing for the table
+  std::optional<std::string> output_;
+  std::optional<std::string> page_;
+};
+
+}  // namespace smemsim::cli
