@@ -13,5 +13,6 @@ add_subdirectory(wave)
 add_subdirectory(explain)
 add_subdirectory(html)
 add_subdirectory(sweep)
+add_subdirectory(advise)
 
 add_subdirectory(cli)

@@ -1,4 +1,5 @@
 add_executable(smemsim
+  advise_command.cpp
   archs_command.cpp
   chip_options.cpp
   command_line.cpp
@@ -14,6 +15,7 @@ add_executable(smemsim
   view_options.cpp)
 target_link_libraries(smemsim PRIVATE
   Boost::program_options
+  smemsim_advise_report
   smemsim_explain
   smemsim_html
   smemsim_input

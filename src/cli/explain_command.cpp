@@ -11,15 +11,12 @@
 #include "src/cli/input_options.h"
 #include "src/explain/explanation.h"
 #include "src/support/text.h"
-#include "src/trace/recording.h"
 
 namespace smemsim::cli {
 namespace {
 
 /// One line of a source file can hold several sites.
 constexpr std::size_t kMostSitesShown = 4;
-
-using Opener = std::function<std::unique_ptr<Input>()>;
 
 void declare_options(CommandLine& line) {
   add_chip_options(line, true);
@@ -49,7 +46,7 @@ std::string as_trace(std::string_view access) {
   return (names_warps ? "" : "0 ") + std::string(access);
 }
 
-Opener opener_for(const CommandLine& line, bool several_times) {
+InputOpener opener_for(const CommandLine& line, bool several_times) {
   const std::string subject = fmt::format("{}", fmt::join(line.operands(), " "));
   if (trim(subject).empty()) line.fail("give an access, such as 'ld.b32 [8 * lane]', or an input");
   const InputOptions options = read_input_options(line);
@@ -58,9 +55,7 @@ Opener opener_for(const CommandLine& line, bool several_times) {
       subject.find_first_of("[ \t") != std::string::npos && !std::filesystem::exists(line.operands().front(), absent);
   if (is_access) return [=] { return open_input(TextSource("access", as_trace(subject)), options); };
 
-  const std::string path = line.operand("input");
-  if (!several_times || std::filesystem::is_regular_file(path, absent)) return [=] { return open_input(path, options); };
-  return [copy = Recording(*open_input(path, options))] { return copy.open(); };  // a pipe can be read only once
+  return input_opener(line.operand("input"), options, several_times);
 }
 
 SiteSampler::Choice read_choice(const CommandLine& line) {
@@ -85,7 +80,7 @@ SiteSampler::Choice read_choice(const CommandLine& line) {
                         line.has("warp") ? " --warp " + line.text("warp").value_or("") : "", fmt::join(names, ", ")));
 }
 
-ChipAnswer ask(const CommandLine& line, const Config& config, const Opener& open) {
+ChipAnswer ask(const CommandLine& line, const Config& config, const InputOpener& open) {
   SiteSampler sampler(read_choice(line));
   RunResult run;
   try {
@@ -111,7 +106,7 @@ int explain_command(Arguments arguments) {
 
   const std::vector<Config> chips = read_chips(line);
   const ExplanationStyle style{Ink(wants_colour(line)), line.has("all-turns")};
-  const Opener open = opener_for(line, chips.size() > 1);
+  const InputOpener open = opener_for(line, chips.size() > 1);
   std::vector<ChipAnswer> answers;
   answers.reserve(chips.size());
   for (const Config& chip : chips) answers.push_back(ask(line, chip, open));

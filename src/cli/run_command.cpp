@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <iostream>
 
 #include "src/cli/chip_options.h"
@@ -9,7 +8,6 @@
 #include "src/sim/simulate.h"
 #include "src/support/progress_line.h"
 #include "src/support/text.h"
-#include "src/trace/recording.h"
 
 namespace smemsim::cli {
 namespace {
@@ -60,13 +58,7 @@ RunResult simulate_with_progress(const Config& config, Input& input, SimulationO
 
 RunResult simulate_path(const Config& config, const std::string& path, const InputOptions& reading,
                         const SimulationOptions& options, bool price_conflicts) {
-  // A pipe can be read only once, so a second simulation needs a copy.
-  std::optional<Recording> copy;
-  std::error_code absent;
-  if (price_conflicts && !std::filesystem::is_regular_file(path, absent))
-    copy.emplace(*open_input(path, reading));
-  const auto open = [&] { return copy ? copy->open() : open_input(path, reading); };
-
+  const InputOpener open = input_opener(path, reading, price_conflicts);
   RunResult run = simulate_with_progress(config, *open(), options);
   if (price_conflicts) run.conflict_free_cycles = simulate_without_conflicts(config, *open());
   return run;

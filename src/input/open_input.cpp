@@ -9,6 +9,7 @@
 #include "src/trace/accelsim/reader.h"
 #include "src/trace/native/native_trace.h"
 #include "src/trace/nvbit/reader.h"
+#include "src/trace/recording.h"
 
 namespace smemsim {
 namespace {
@@ -84,6 +85,14 @@ std::unique_ptr<Input> open_input(TextSource source, const InputOptions& options
   if (!options.kernel.empty()) input = pick_kernels(std::move(input), options.kernel, file);
   if (options.blocks) input = pick_blocks(std::move(input), *options.blocks, file);
   return input;
+}
+
+InputOpener input_opener(const std::string& path, const InputOptions& options, bool several_times) {
+  std::error_code absent;
+  if (!several_times || std::filesystem::is_regular_file(path, absent)) {
+    return [=] { return open_input(path, options); };
+  }
+  return [copy = Recording(*open_input(path, options))] { return copy.open(); };
 }
 
 }  // namespace smemsim

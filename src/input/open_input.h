@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,5 +34,11 @@ struct InputOptions {
 /// read.
 std::unique_ptr<Input> open_input(const std::string& path, const InputOptions& options = {});
 std::unique_ptr<Input> open_input(TextSource source, const InputOptions& options = {});
+
+/// Opens the same input anew at each call.
+using InputOpener = std::function<std::unique_ptr<Input>()>;
+
+/// A pipe can be read only once, so if it is wanted `several_times` it is read here and kept in memory.
+InputOpener input_opener(const std::string& path, const InputOptions& options, bool several_times);
 
 }  // namespace smemsim

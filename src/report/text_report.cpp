@@ -9,6 +9,7 @@
 #include "src/report/result_records.h"
 #include "src/report/text_table.h"
 #include "src/support/text.h"
+#include "src/trace/notes.h"
 
 namespace smemsim {
 namespace {
@@ -175,10 +176,7 @@ void write_text(std::ostream& out, const RunResult& run, std::string_view input)
   if (run.warps) write_list(out, "Warps", *run.warps);
   if (run.accesses) write_list(out, "Accesses", *run.accesses);
   if (!run.notes.empty()) out << "\nNotes\n";
-  for (const Note& note : run.notes) {
-    write_wrapped(out, "  - ",
-                  note.count == 0 ? note.text : note.text + " (" + counted(note.count, "time") + ')');
-  }
+  for (const Note& note : run.notes) write_wrapped(out, "  - ", text_of(note));
 }
 
 }  // namespace smemsim

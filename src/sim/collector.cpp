@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "models/logic/lane_routing.h"
+#include "src/trace/notes.h"
 
 namespace smemsim {
 namespace {
@@ -78,7 +79,7 @@ Counts Collector::counts_of(SiteId site) const {
 const Totals& Collector::finish(const Kernel& kernel) {
   add_sites(kernel);
   add_arrays(kernel);
-  add_notes(kernel);
+  merge_notes(run_.notes, kernel.notes());
   run_.totals += totals_;
   run_.kernels.push_back({kernel.info().name, totals_, kernel.info().launch});
   return totals_;
@@ -111,17 +112,6 @@ void Collector::add_arrays(const Kernel& kernel) {
   }
   for (const SharedArray& array : kernel.info().arrays) {
     run_.arrays.push_back({run_.kernels.size(), array, std::exchange(by_name[array.name], {})});
-  }
-}
-
-void Collector::add_notes(const Kernel& kernel) {
-  for (const Note& note : kernel.notes()) {
-    const auto same = std::ranges::find(run_.notes, note.text, &Note::text);
-    if (same == run_.notes.end()) {
-      run_.notes.push_back(note);
-    } else {
-      same->count += note.count;
-    }
   }
 }
 

@@ -32,7 +32,6 @@ class Collector final : public ResultSink {
   Counts counts_of(SiteId site) const;
   void add_sites(const Kernel& kernel);
   void add_arrays(const Kernel& kernel);
-  void add_notes(const Kernel& kernel);
 
   RunResult& run_;
   const SimulationOptions& options_;

@@ -1,5 +1,5 @@
 smemsim_library(trace
-  SOURCES decompressed_file.cpp index_set.cpp kernel_name.cpp operation_names.cpp packed_stream.cpp
+  SOURCES decompressed_file.cpp index_set.cpp kernel_name.cpp notes.cpp operation_names.cpp packed_stream.cpp
           recording.cpp spacing.cpp text_source.cpp
   PUBLIC smemsim_logic smemsim_support
   PRIVATE LibArchive::LibArchive ZLIB::ZLIB)

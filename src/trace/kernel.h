@@ -19,6 +19,8 @@ struct SharedArray {
   std::string element_type{};            ///< as declared, such as `float`; empty if unknown
   std::uint32_t element_bytes = 0;       ///< 0 if unknown
   std::vector<std::uint32_t> extents{};  ///< in elements, outermost first; empty if unknown
+
+  bool operator==(const SharedArray&) const = default;
 };
 
 /// A place in a program that accesses shared memory: a trace line, a PC or a source line.

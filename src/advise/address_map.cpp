@@ -1,0 +1,33 @@
+#include "src/advise/address_map.h"
+
+namespace smemsim::advise {
+
+Address AddressMap::operator()(Address address) const {
+  PerLane<Address> addresses{address};
+  apply(addresses);
+  return addresses.front();
+}
+
+void AddressMap::apply(PerLane<Address>& addresses) const {
+  const Address start = origin;
+  for (Address& address : addresses) address -= start;
+  if (pads()) {
+    for (Address& offset : addresses) offset += offset / padding.row_bytes * padding.bytes;
+  }
+  xors.apply(addresses);
+  for (Address& offset : addresses) offset += start;
+}
+
+std::uint64_t AddressMap::end_for(Address old_end) const {
+  std::uint64_t bytes = old_end - origin;
+  if (pads()) bytes += bytes / padding.row_bytes * padding.bytes;
+  // XOR leaves the bits above its targets alone, so it shuffles within blocks of this size.
+  return origin + round_up(bytes, std::uint64_t{1} << std::bit_width(xors.targets()));
+}
+
+bool AddressMap::keeps_whole(unsigned bytes) const {
+  return is_identity() ||
+         (origin | padding.row_bytes | padding.bytes | xors.sources() | xors.targets()) % bytes == 0;
+}
+
+}  // namespace smemsim::advise

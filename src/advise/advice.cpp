@@ -1,0 +1,85 @@
+#include "src/advise/advice.h"
+
+#include <map>
+
+#include "src/sim/simulate.h"
+
+namespace smemsim::advise {
+namespace {
+
+void simulate_choice(const Config& config, const Profile& profile, Choice& choice) {
+  std::vector<Override> settings;
+  if (choice.bank_mode) settings.push_back(bank_mode_setting(*choice.bank_mode));
+  const std::vector<LaunchLayout> launches(profile.excerpt.launches.size(),
+                                           {&choice.layout, choice.shared_bytes});
+  const std::unique_ptr<Input> input = laid_out(profile.excerpt.open(profile.kernel), launches);
+  const Totals totals = simulate(config.with(settings), *input, {.most_sites = 0}).totals;
+  if (totals.instructions == profile.accesses && totals.wavefronts != choice.wavefronts) {
+    throw std::logic_error("the simulation does not confirm the wavefronts of a layout");
+  }
+  choice.cycles = totals.cycles;
+}
+
+void find_unavoidable(KernelAdvice& advice) {
+  std::map<std::size_t, std::uint64_t> by_place;
+  for (const Pattern& pattern : advice.profile->patterns) {
+    const std::uint64_t conflicts = pattern.count * pattern.floor.bank_conflicts;
+    if (conflicts != 0) by_place[pattern.place] += conflicts;
+    advice.unavoidable_conflicts += conflicts;
+  }
+  const auto worst = std::ranges::max_element(by_place, {}, [](const auto& entry) { return entry.second; });
+  if (worst != by_place.end()) advice.unavoidable_at = advice.profile->places[worst->first];
+}
+
+KernelAdvice advise_kernel(const Config& config, const std::shared_ptr<const Profile>& profile) {
+  KernelAdvice advice{profile, current_choice(config.parameters(), *profile)};
+  simulate_choice(config, *profile, advice.current);
+  advice.conflict_free_cycles = advice.current.cycles;
+  if (advice.current.bank_conflicts == 0) return advice;
+
+  advice.conflict_free_cycles = simulate_without_conflicts(config, *profile->excerpt.open(profile->kernel));
+  find_unavoidable(advice);
+  advice.choices = best_choices(config.parameters(), *profile, advice.current);
+  for (Choice& choice : advice.choices) simulate_choice(config, *profile, choice);
+  return advice;
+}
+
+}  // namespace
+
+Verdict KernelAdvice::verdict() const {
+  if (current.bank_conflicts == 0) return Verdict::kClean;
+  if (!choices.empty()) return choices.front().bank_conflicts == 0 ? Verdict::kFixable : Verdict::kReducible;
+  return current.bank_conflicts <= unavoidable_conflicts ? Verdict::kUnavoidable : Verdict::kNoneFound;
+}
+
+const Choice& KernelAdvice::best_layout() const {
+  const auto best = std::ranges::find_if(choices, [](const Choice& choice) { return !choice.bank_mode; });
+  return best == choices.end() ? current : *best;
+}
+
+Advice advise(const Config& config, Input& input, const Options& options) {
+  Advice advice{config.parameters(), {}};
+  for (const auto& profile :
+       read_profiles(advice.chip, input, options.simulated_accesses, options.on_progress)) {
+    advice.kernels.push_back(advise_kernel(config, profile));
+  }
+  return advice;
+}
+
+std::unique_ptr<Input> with_best_layouts(std::unique_ptr<Input> input, const Advice& advice) {
+  std::vector<LaunchLayout> launches;
+  for (const KernelAdvice& kernel : advice.kernels) {
+    const Choice& choice = kernel.best_layout();
+    for (const std::size_t position : kernel.profile->launches) {
+      launches.resize(std::max(launches.size(), position + 1));
+      launches[position] = {&choice.layout, choice.shared_bytes};
+    }
+  }
+  return laid_out(std::move(input), std::move(launches));
+}
+
+Override bank_mode_setting(unsigned interleave_bytes) {
+  return {"banks.interleave_bytes", std::to_string(interleave_bytes)};
+}
+
+}  // namespace smemsim::advise

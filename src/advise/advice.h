@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "src/advise/choices.h"
+#include "src/config/config.h"
+
+namespace smemsim::advise {
+
+enum class Verdict : std::uint8_t {
+  kClean,        ///< there are no conflicts
+  kFixable,      ///< the best choice leaves none
+  kReducible,    ///< the best choice leaves some
+  kUnavoidable,  ///< all are lanes that take turns at one address
+  kNoneFound,
+};
+
+struct KernelAdvice {
+  std::shared_ptr<const Profile> profile;
+  Choice current{};
+  std::vector<Choice> choices{};  ///< the best first
+  /// Conflicts that no layout can remove, and the line that has most of them.
+  std::uint64_t unavoidable_conflicts = 0;
+  Location unavoidable_at{};
+  Cycle conflict_free_cycles = 0;  ///< of the excerpt, if every phase took one pass
+
+  Verdict verdict() const;
+  bool is_simulated_whole() const { return profile->excerpt.accesses == profile->accesses; }
+  bool conflicts_are_free() const {
+    return current.bank_conflicts != 0 && conflict_free_cycles >= current.cycles;
+  }
+  /// The best choice in the chip's own bank mode, which a trace cannot change; `current` if there is none.
+  const Choice& best_layout() const;
+};
+
+struct Advice {
+  Parameters chip;
+  std::vector<KernelAdvice> kernels;
+};
+
+struct Options {
+  /// Cycles come from about this many accesses of each kernel. Wavefronts always count all.
+  std::uint64_t simulated_accesses = 100'000;
+  /// Called now and then with the accesses read so far.
+  std::function<void(std::uint64_t)> on_progress{};
+};
+
+/// Reads the input once. What the input or the chip refuses throws InputError.
+Advice advise(const Config& config, Input& input, const Options& options = {});
+
+/// Another reading of the same input, with each kernel under its best layout. `advice` must outlive it.
+std::unique_ptr<Input> with_best_layouts(std::unique_ptr<Input> input, const Advice& advice);
+
+/// The setting that a choice's bank mode stands for.
+Override bank_mode_setting(unsigned interleave_bytes);
+
+}  // namespace smemsim::advise

@@ -1,0 +1,142 @@
+#include "src/advise/choices.h"
+
+#include <numeric>
+
+#include "models/logic/residency.h"
+#include "src/advise/region_search.h"
+
+namespace smemsim::advise {
+namespace {
+
+constexpr std::size_t kMostChoices = 3;
+/// A region that moves by a multiple of the widest access keeps every alignment.
+constexpr unsigned kAlignment = kMaxLaneWords * kWordBytes;
+
+Choice priced(const Parameters& chip, const Profile& profile, Layout layout) {
+  Choice choice{.layout = std::move(layout)};
+  AccessCounter counter(chip);
+  Instruction instruction;
+  for (const Pattern& pattern : profile.patterns) {
+    pattern.copy_to(instruction);
+    choice.layout.apply(instruction);
+    const AccessCost cost = counter.cost(instruction);
+    choice.wavefronts += pattern.count * cost.wavefronts;
+    choice.bank_conflicts += pattern.count * cost.bank_conflicts;
+  }
+  choice.shared_bytes = profile.shared_bytes + choice.layout.extra_bytes();
+  choice.resident_blocks =
+      resident_blocks(chip, {.warps = profile.warps, .shared_bytes = choice.shared_bytes});
+  return choice;
+}
+
+/// The fewest wavefronts, then the most resident blocks, then the simplest, then the smallest.
+auto rank_of(const Choice& choice) {
+  Effort effort = Effort::kNone;
+  for (const PlacedRegion& placed : choice.layout.regions())
+    effort = std::max(effort, effort_of(*placed.region, placed.map));
+  return std::tuple(choice.wavefronts, -static_cast<int>(choice.resident_blocks), effort,
+                    choice.shared_bytes);
+}
+
+/// Searches a kernel's regions, then puts their maps together.
+class Planner {
+ public:
+  Planner(const Parameters& chip, const Profile& profile)
+      : chip_(chip), profile_(profile), spare_bytes_(chip.sm.block_shared_bytes - profile.shared_bytes) {
+    const RegionSearch search(chip, spare_bytes_);
+    for (const Region& region : regions_of(profile)) {
+      for (SearchedRegion& searched : search.search(region)) {
+        unchanged_.push_back({std::make_shared<const Region>(std::move(searched.region))});
+        finalists_.push_back(std::move(searched.finalists));
+      }
+    }
+  }
+
+  /// The best of any family, by padding alone, by swizzles alone and without padding.
+  std::vector<Choice> choices() const {
+    using enum Family;
+    const std::vector<std::vector<Family>> repertoires{
+        {kPadding, kSwizzle, kXor, kPaddingAndXor}, {kPadding}, {kSwizzle}, {kSwizzle, kXor}};
+    std::vector<Choice> result;
+    std::vector<std::vector<PlacedRegion>> seen{unchanged_};
+    for (const std::vector<Family>& families : repertoires) {
+      const std::vector<PlacedRegion> regions = best_within(families);
+      if (std::ranges::find(seen, regions) != seen.end()) continue;
+      seen.push_back(regions);
+      result.push_back(placed(regions));
+    }
+    return result;
+  }
+
+ private:
+  bool fits(const Layout& layout) const { return layout.extra_bytes() <= spare_bytes_; }
+
+  std::vector<PlacedRegion> best_within(const std::vector<Family>& families) const {
+    std::vector<PlacedRegion> regions = unchanged_;
+    for (std::size_t index = 0; index < regions.size(); ++index) {
+      // The last finalist changes nothing, so it is left if no other will do.
+      for (const Finalist& finalist : finalists_[index]) {
+        regions[index].map = finalist.map;
+        const bool is_wanted = std::ranges::find(families, family_of(finalist.map)) != families.end();
+        if (is_wanted && fits(Layout(regions, kAlignment))) break;
+      }
+    }
+    return regions;
+  }
+
+  /// Each region was scored where it lay. A move by whole rows of the banks keeps that score on any chip,
+  /// and a tighter one on most.
+  Choice placed(const std::vector<PlacedRegion>& regions) const {
+    Choice tight = priced(chip_, profile_, Layout(regions, kAlignment));
+    Layout by_rows(regions, std::lcm(kAlignment, chip_.banks.row_bytes()));
+    if (by_rows == tight.layout || !fits(by_rows)) return tight;
+    Choice loose = priced(chip_, profile_, std::move(by_rows));
+    return loose.wavefronts < tight.wavefronts ? loose : tight;
+  }
+
+  const Parameters& chip_;
+  const Profile& profile_;
+  std::uint32_t spare_bytes_;
+  std::vector<PlacedRegion> unchanged_;
+  std::vector<std::vector<Finalist>> finalists_;  ///< of each region
+};
+
+std::vector<Choice> ranked_layouts(const Parameters& chip, const Profile& profile, const Choice& current) {
+  if (current.bank_conflicts == 0) return {};
+  std::vector<Choice> choices = Planner(chip, profile).choices();
+  std::erase_if(choices, [&](const Choice& choice) { return choice.wavefronts >= current.wavefronts; });
+  std::ranges::stable_sort(choices, {}, rank_of);
+  return choices;
+}
+
+/// Banks wider than a word take consecutive words either one each, or as many as they hold.
+/// Returns the other mode alone if that helps, and with a layout if that beats everything else.
+std::vector<Choice> in_other_bank_mode(Parameters chip, const Profile& profile, const Choice& current,
+                                       std::uint64_t best_wavefronts) {
+  BankParameters& banks = chip.banks;
+  if (banks.width_bytes == kWordBytes) return {};
+  banks.interleave_bytes = banks.interleave() == banks.width_bytes ? kWordBytes : banks.width_bytes;
+  const Choice alone = current_choice(chip, profile);
+  std::vector<Choice> choices;
+  if (alone.wavefronts < current.wavefronts) choices.push_back(alone);
+  const std::vector<Choice> layouts = ranked_layouts(chip, profile, alone);
+  if (!layouts.empty() && layouts.front().wavefronts < best_wavefronts) choices.push_back(layouts.front());
+  for (Choice& choice : choices) choice.bank_mode = banks.interleave_bytes;
+  return choices;
+}
+
+}  // namespace
+
+Choice current_choice(const Parameters& chip, const Profile& profile) { return priced(chip, profile, {}); }
+
+std::vector<Choice> best_choices(const Parameters& chip, const Profile& profile, const Choice& current) {
+  std::vector<Choice> choices = ranked_layouts(chip, profile, current);
+  const std::uint64_t best_wavefronts = (choices.empty() ? current : choices.front()).wavefronts;
+  const std::vector<Choice> others = in_other_bank_mode(chip, profile, current, best_wavefronts);
+  choices.insert(choices.end(), others.begin(), others.end());
+  std::ranges::stable_sort(choices, {}, rank_of);
+  if (choices.size() > kMostChoices) choices.resize(kMostChoices);
+  return choices;
+}
+
+}  // namespace smemsim::advise

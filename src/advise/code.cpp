@@ -1,0 +1,79 @@
+#include "src/advise/code.h"
+
+#include <fmt/core.h>
+
+#include "src/advise/finalist.h"
+
+namespace smemsim::advise {
+namespace {
+
+std::string mask_text(Address mask) { return mask < 64 ? std::to_string(mask) : fmt::format("{:#x}", mask); }
+
+/// `operand` is a name or stands in parentheses.
+std::string term_text(const std::string& operand, const XorTerm& term) {
+  if (term.shift == 0) return fmt::format("({} & {})", operand, mask_text(term.mask));
+  if (term.shift < 0) return fmt::format("(({} & {}) << {})", operand, mask_text(term.mask), -term.shift);
+  return fmt::format("(({} >> {}) & {})", operand, term.shift, mask_text(term.targets()));
+}
+
+std::string index_text(const Padding& padding, const XorMap& xors) {
+  std::string padded = "i";
+  if (padding.bytes != 0) {
+    padded += padding.row_bytes == 1 ? " + i" : fmt::format(" + i / {}", padding.row_bytes);
+    if (padding.bytes != 1) padded += fmt::format(" * {}", padding.bytes);
+    if (!xors.empty()) padded = '(' + padded + ')';
+  }
+  std::string text = padded;
+  for (const XorTerm& term : xors.terms()) text += " ^ " + term_text(padded, term);
+  return text;
+}
+
+/// `xors` acts on elements. Empty unless it takes every source from the row and puts it into the column.
+std::string subscripts_text(const std::string& name, std::uint32_t columns, const XorMap& xors) {
+  if (!std::has_single_bit(columns) || xors.targets() >= columns || xors.sources() % columns != 0) return {};
+  const int column_bits = std::countr_zero(columns);
+  std::string column = "col";
+  for (const XorTerm& term : xors.terms())
+    column += " ^ " + term_text("row", {term.shift - column_bits, term.mask >> column_bits});
+  return fmt::format("{}[row][{}]", name, column);
+}
+
+std::string declaration_text(const SharedArray& array, const std::vector<std::uint32_t>& extents,
+                             std::uint64_t added) {
+  std::string text = fmt::format("__shared__ {} {}", array.element_type, array.name);
+  for (std::size_t dimension = 0; dimension + 1 < extents.size(); ++dimension)
+    text += fmt::format("[{}]", extents[dimension]);
+  return text + fmt::format("[{} + {}];", extents.back(), added);
+}
+
+}  // namespace
+
+Code code_for(const Region& region, const AddressMap& map) {
+  const SharedArray& array = region.array;
+  Code code{.on_elements = acts_on_elements(region, map)};
+  if (code.on_elements) code.unit_bytes = array.element_bytes;
+  const unsigned unit = code.unit_bytes;
+  const Padding padding{map.padding.row_bytes / unit, map.padding.bytes / unit};
+  const XorMap xors = map.xors.in_units_of(unit);
+
+  code.index = index_text(padding, xors);
+  if (const std::optional<Swizzle> swizzle = xors.as_swizzle(); swizzle && !map.pads()) {
+    code.cute = fmt::format("cute::Swizzle<{}, {}, {}>", swizzle->bits, swizzle->base, swizzle->shift);
+  }
+  const bool is_declared = region.is_whole_array() && map.origin == region.begin && !array.extents.empty() &&
+                           array.element_bytes != 0 && !array.element_type.empty();
+  if (!is_declared) return code;
+
+  const std::uint64_t added =
+      round_up(map.end_for(region.end) - region.end, array.element_bytes) / array.element_bytes;
+  if (changes_declaration(region, map)) {
+    code.declaration = declaration_text(array, array.extents, map.padding.bytes / array.element_bytes);
+  } else if (added != 0) {
+    code.declaration = declaration_text(array, {array.bytes / array.element_bytes}, added);
+  } else if (code.on_elements && array.extents.size() == 2) {
+    code.subscripts = subscripts_text(array.name, array.extents.back(), xors);
+  }
+  return code;
+}
+
+}  // namespace smemsim::advise

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "src/advise/layout.h"
+
+namespace smemsim::advise {
+
+/// What a programmer changes to get a region's map. Parts that do not apply are empty.
+struct Code {
+  /// `index` and `cute` act on elements of this size, counted from the map's origin, or else on bytes.
+  bool on_elements = false;
+  unsigned unit_bytes = 1;
+
+  std::string declaration{};  ///< if the array has to grow
+  std::string subscripts{};   ///< `tile[row][col ^ (row & 31)]`, if XOR only moves elements within their rows
+  std::string index{};        ///< a C expression for the new offset of what was at offset `i`
+  std::string cute{};         ///< the type, if the map is one of CuTe's swizzles
+};
+
+Code code_for(const Region& region, const AddressMap& map);
+
+}  // namespace smemsim::advise

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "src/trace/kernel.h"
+#include "src/trace/packed_stream.h"
+
+namespace smemsim::advise {
+
+/// The start of a kernel's launches, kept for simulation.
+struct Excerpt {
+  struct KeptBlock {
+    BlockInfo info;
+    std::vector<PackedStream> warps;
+  };
+  using Launch = std::deque<KeptBlock>;
+
+  std::deque<Launch> launches{};
+  std::uint64_t accesses = 0;
+
+  /// Replays it as launches of `kernel`. The excerpt must outlive the replay.
+  std::unique_ptr<Input> open(const KernelInfo& kernel) const;
+};
+
+}  // namespace smemsim::advise

@@ -1,0 +1,49 @@
+#include "src/advise/finalist.h"
+
+namespace smemsim::advise {
+namespace {
+
+/// A padding of more than one part in this many is no longer the easy way out.
+constexpr unsigned kModestPadding = 8;
+
+}  // namespace
+
+bool is_allowed(const Region& region, const AddressMap& map, std::uint32_t spare_bytes) {
+  return map.keeps_whole(region.widest_access) &&
+         map.end_for(region.end) <= std::uint64_t{region.end} + spare_bytes && map.xors.is_one_to_one();
+}
+
+Family family_of(const AddressMap& map) {
+  if (map.xors.empty()) return map.pads() ? Family::kPadding : Family::kUnchanged;
+  if (map.pads()) return Family::kPaddingAndXor;
+  return map.xors.as_swizzle() ? Family::kSwizzle : Family::kXor;
+}
+
+bool changes_declaration(const Region& region, const AddressMap& map) {
+  return family_of(map) == Family::kPadding && map.origin == region.begin &&
+         map.padding.row_bytes == region.declared_row_bytes() &&
+         map.padding.bytes % region.array.element_bytes == 0;
+}
+
+Effort effort_of(const Region& region, const AddressMap& map) {
+  const Family family = family_of(map);
+  if (family == Family::kUnchanged) return Effort::kNone;
+  if (family == Family::kXor) return Effort::kXor;
+  if (family == Family::kPaddingAndXor) return Effort::kPaddingAndXor;
+  const bool is_modest = map.padding.bytes * kModestPadding <= map.padding.row_bytes;
+  return changes_declaration(region, map) && is_modest ? Effort::kDeclaration : Effort::kOneStep;
+}
+
+bool acts_on_elements(const Region& region, const AddressMap& map) {
+  const SharedArray& array = region.array;
+  if (!std::has_single_bit(array.element_bytes) || map.origin < array.offset) return false;
+  const AddressMap within_array{map.origin - array.offset, map.padding, map.xors};
+  return within_array.keeps_whole(array.element_bytes);
+}
+
+Simplicity simplicity_of(const Region& region, const AddressMap& map) {
+  return {effort_of(region, map), !acts_on_elements(region, map), map.end_for(region.end),
+          map.xors.terms().size(), map.xors.links()};
+}
+
+}  // namespace smemsim::advise

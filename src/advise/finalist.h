@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <tuple>
+
+#include "src/advise/address_map.h"
+#include "src/advise/region.h"
+
+// Which maps are allowed, and which of two is better.
+
+namespace smemsim::advise {
+
+/// One-to-one, with every access still whole and aligned, and at most `spare_bytes` longer.
+bool is_allowed(const Region& region, const AddressMap& map, std::uint32_t spare_bytes);
+
+enum class Family : std::uint8_t { kUnchanged, kPadding, kSwizzle, kXor, kPaddingAndXor };
+
+Family family_of(const AddressMap& map);
+
+/// What a map asks of the programmer, the least first.
+enum class Effort : std::uint8_t {
+  kNone,
+  kDeclaration,  ///< a few more elements in each row of a declared array
+  kOneStep,      ///< any other padding, or a swizzle
+  kXor,
+  kPaddingAndXor,
+};
+
+/// Whether the map only adds whole elements to each row of a declared array.
+bool changes_declaration(const Region& region, const AddressMap& map);
+Effort effort_of(const Region& region, const AddressMap& map);
+
+/// Whether the map moves the elements of a named array as wholes, counting from one of them.
+bool acts_on_elements(const Region& region, const AddressMap& map);
+
+/// Orders maps of equal cost: the simpler first, then the smaller.
+using Simplicity = std::tuple<Effort, bool, std::uint64_t, std::size_t, unsigned>;
+Simplicity simplicity_of(const Region& region, const AddressMap& map);
+
+struct Finalist {
+  AddressMap map;
+  std::uint64_t excess = 0;  ///< wavefronts beyond the floor
+};
+
+}  // namespace smemsim::advise

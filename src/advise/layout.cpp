@@ -1,0 +1,95 @@
+#include "src/advise/layout.h"
+
+namespace smemsim::advise {
+namespace {
+
+class LaidOutBlock : public Block {
+ public:
+  LaidOutBlock(std::unique_ptr<Block> block, LaunchLayout launch)
+      : block_(std::move(block)), launch_(launch) {}
+
+  BlockInfo info() const override {
+    BlockInfo info = block_->info();
+    if (info.shared_bytes && !launch_.layout->changes_nothing()) info.shared_bytes = launch_.shared_bytes;
+    return info;
+  }
+
+  bool next(unsigned warp, Instruction& instruction) override {
+    if (!block_->next(warp, instruction)) return false;
+    launch_.layout->apply(instruction);
+    return true;
+  }
+
+ private:
+  std::unique_ptr<Block> block_;
+  LaunchLayout launch_;
+};
+
+/// The input, and also whichever of its kernels is current.
+class LaidOutInput : public Input, private Kernel {
+ public:
+  LaidOutInput(std::unique_ptr<Input> input, std::vector<LaunchLayout> launches)
+      : input_(std::move(input)), launches_(std::move(launches)) {}
+
+  Kernel* next_kernel() override {
+    kernel_ = input_->next_kernel();
+    if (kernel_ == nullptr) return nullptr;
+    launch_ = launches_.at(launches_started_++);
+    return this;
+  }
+
+ private:
+  const KernelInfo& info() const override { return kernel_->info(); }
+  Site site(SiteId id) const override { return kernel_->site(id); }
+
+  std::unique_ptr<Block> next_block() override {
+    std::unique_ptr<Block> block = kernel_->next_block();
+    return block ? std::make_unique<LaidOutBlock>(std::move(block), launch_) : nullptr;
+  }
+
+  std::unique_ptr<Input> input_;
+  std::vector<LaunchLayout> launches_;
+  std::size_t launches_started_ = 0;
+  Kernel* kernel_ = nullptr;
+  LaunchLayout launch_;
+};
+
+}  // namespace
+
+void PlacedRegion::apply(PerLane<Address>& addresses) const {
+  map.apply(addresses);
+  const Address by = shift;
+  for (Address& address : addresses) address += by;
+}
+
+Layout::Layout(std::vector<PlacedRegion> regions, unsigned step) : regions_(std::move(regions)) {
+  Address old_end = 0;
+  for (PlacedRegion& placed : regions_) {
+    // An origin that was rounded down may reach into the region below.
+    const Address overlap = old_end - std::min(old_end, placed.begin());
+    placed.shift = round_up(extra_bytes_ + overlap, step);
+    extra_bytes_ = placed.shift + placed.growth();
+    old_end = placed.region->end;
+  }
+}
+
+bool Layout::changes_nothing() const {
+  return std::ranges::all_of(regions_, &AddressMap::is_identity, &PlacedRegion::map);
+}
+
+void Layout::apply(Instruction& instruction) const {
+  const LaneMask lanes = instruction.active & instruction.op.address_lanes();
+  if (instruction.op.is_barrier() || lanes == 0) return;
+  const auto above =
+      std::ranges::upper_bound(regions_, instruction.address[lowest_lane(lanes)], {},
+                               [](const PlacedRegion& placed) { return placed.region->begin; });
+  if (above == regions_.begin()) return;
+  instruction.active = lanes;
+  std::prev(above)->apply(instruction.address);
+}
+
+std::unique_ptr<Input> laid_out(std::unique_ptr<Input> input, std::vector<LaunchLayout> launches) {
+  return std::make_unique<LaidOutInput>(std::move(input), std::move(launches));
+}
+
+}  // namespace smemsim::advise

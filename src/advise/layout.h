@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "src/advise/address_map.h"
+#include "src/advise/region.h"
+
+namespace smemsim::advise {
+
+struct PlacedRegion {
+  std::shared_ptr<const Region> region;
+  AddressMap map{};
+  std::uint32_t shift = 0;  ///< added after the map, to make room for the regions below
+
+  Address operator()(Address address) const { return map(address) + shift; }
+  void apply(PerLane<Address>& addresses) const;
+  /// Of its room before the shift.
+  Address begin() const { return map.is_identity() ? region->begin : map.origin; }
+  std::uint64_t growth() const { return map.end_for(region->end) - region->end; }
+
+  bool operator==(const PlacedRegion&) const = default;
+};
+
+/// A new place for every byte that a kernel uses.
+class Layout {
+ public:
+  Layout() = default;
+  /// Takes the regions in order of address, and moves each up by a multiple of `step` as far as it must.
+  Layout(std::vector<PlacedRegion> regions, unsigned step);
+
+  const std::vector<PlacedRegion>& regions() const { return regions_; }
+  std::uint64_t extra_bytes() const { return extra_bytes_; }
+  bool changes_nothing() const;
+
+  /// Moves the addresses of one of the kernel's instructions.
+  void apply(Instruction& instruction) const;
+
+  bool operator==(const Layout&) const = default;
+
+ private:
+  std::vector<PlacedRegion> regions_;
+  std::uint64_t extra_bytes_ = 0;
+};
+
+/// A layout for one launch, with the shared memory that its blocks then ask for.
+struct LaunchLayout {
+  const Layout* layout = nullptr;
+  std::uint32_t shared_bytes = 0;
+};
+
+/// The input with each launch under its layout. The layouts must outlive it.
+std::unique_ptr<Input> laid_out(std::unique_ptr<Input> input, std::vector<LaunchLayout> launches);
+
+}  // namespace smemsim::advise

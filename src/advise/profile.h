@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <vector>
+
+#include "src/advise/excerpt.h"
+#include "src/advise/pattern.h"
+
+namespace smemsim::advise {
+
+/// What the search needs of one kernel, over all its launches.
+struct Profile {
+  KernelInfo kernel;
+  std::vector<std::size_t> launches{};  ///< their positions among the input's kernels
+  std::deque<Pattern> patterns{};
+  std::vector<Location> places{};
+  std::vector<Note> notes{};
+  std::uint64_t accesses = 0;
+  unsigned warps = 0;              ///< of the largest block
+  std::uint32_t shared_bytes = 0;  ///< the most that a block asks for or touches
+  Excerpt excerpt{};
+};
+
+/// Reads the input once. Launches with one name and the same arrays are one kernel, since they share their
+/// code. Each excerpt ends soon after `excerpt_accesses`. What the chip cannot run throws InputError.
+std::vector<std::shared_ptr<const Profile>> read_profiles(
+    const Parameters& chip, Input& input, std::uint64_t excerpt_accesses,
+    const std::function<void(std::uint64_t)>& on_progress);
+
+}  // namespace smemsim::advise

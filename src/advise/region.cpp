@@ -1,0 +1,116 @@
+#include "src/advise/region.h"
+
+#include <set>
+#include <utility>
+
+namespace smemsim::advise {
+namespace {
+
+/// More pieces than this are no set of tiles, and would take long to search.
+constexpr std::size_t kMostTiles = 64;
+
+Region region_of(const Pattern& pattern) {
+  return {.begin = pattern.begin(),
+          .end = pattern.end(),
+          .patterns = {&pattern},
+          .widest_access = pattern.op.bytes};
+}
+
+/// An array of unknown size reaches to the next one, or to the end of the block's memory.
+Region region_of(const SharedArray& array, const Profile& profile) {
+  Region region{.begin = array.offset, .end = array.offset + array.bytes, .array = array};
+  if (array.bytes != 0) return region;
+  region.end = std::max(array.offset, profile.shared_bytes);
+  for (const SharedArray& other : profile.kernel.arrays) {
+    if (other.offset > array.offset) region.end = std::min(region.end, other.offset);
+  }
+  region.array.bytes = region.end - region.begin;
+  region.array.extents.clear();
+  return region;
+}
+
+/// Joins each region to the one before it where `belong_together(before, region)`.
+template <class Test>
+std::vector<Region> joined(std::vector<Region> regions, const Test& belong_together) {
+  std::vector<Region> result;
+  for (Region& region : regions) {
+    if (!result.empty() && belong_together(result.back(), region)) {
+      result.back().extend(region);
+    } else {
+      result.push_back(std::move(region));
+    }
+  }
+  return result;
+}
+
+std::vector<Region> without_overlaps(std::vector<Region> regions) {
+  std::ranges::stable_sort(regions, {}, &Region::begin);
+  return joined(std::move(regions),
+                [](const Region& before, const Region& next) { return next.begin < before.end; });
+}
+
+/// The region's accesses, whatever their position.
+std::set<std::size_t> shapes_of(const Region& region) {
+  std::set<std::size_t> shapes;
+  for (const Pattern* pattern : region.patterns) {
+    Access shape = *pattern;
+    for (Address& address : shape.address) address -= region.begin;
+    shapes.insert(shape.hash());
+  }
+  return shapes;
+}
+
+}  // namespace
+
+std::uint32_t Region::declared_row_bytes() const {
+  return is_whole_array() && array.extents.size() > 1 ? array.extents.back() * array.element_bytes : 0;
+}
+
+void Region::extend(const Region& next) {
+  end = std::max(end, next.end);
+  widest_access = std::max(widest_access, next.widest_access);
+  patterns.insert(patterns.end(), next.patterns.begin(), next.patterns.end());
+  if (next.array.name.empty() || next.array == array) return;
+  array = array.name.empty() ? next.array : SharedArray{.name = array.name + ", " + next.array.name};
+}
+
+std::vector<Region> regions_of(const Profile& profile) {
+  std::vector<Region> regions;
+  for (const SharedArray& array : profile.kernel.arrays) regions.push_back(region_of(array, profile));
+  for (const Pattern& pattern : profile.patterns) regions.push_back(region_of(pattern));
+  regions = joined(without_overlaps(std::move(regions)), [](const Region& before, const Region& next) {
+    return before.array.name.empty() && next.array.name.empty();
+  });
+  Address used = 0;
+  for (Region& region : regions) {
+    region.earliest = region.array.name.empty() ? used : region.begin;
+    used = region.end;
+  }
+  return regions;
+}
+
+std::vector<Region> likely_tiles(const Region& region) {
+  std::vector<Region> tiles;
+  for (const Pattern* pattern : region.patterns) tiles.push_back(region_of(*pattern));
+  std::set<std::size_t> last_shapes;
+  tiles = without_overlaps(std::move(tiles));
+  if (tiles.size() > kMostTiles) {
+    last_shapes = shapes_of(tiles.front());
+    tiles = joined(std::move(tiles), [&](const Region& /*before*/, const Region& next) {
+      const std::set<std::size_t> shapes = shapes_of(next);
+      return shapes == std::exchange(last_shapes, shapes);
+    });
+  }
+  if (tiles.empty() || tiles.size() > kMostTiles) return {region};
+
+  Address used = region.earliest;
+  for (Region& tile : tiles) {
+    tile.array = region.array;
+    tile.earliest = std::exchange(used, tile.end);
+  }
+  tiles.front().begin = region.begin;
+  tiles.back().end = region.end;
+  return tiles;
+}
+
+}  // namespace smemsim::advise

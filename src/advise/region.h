@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "src/advise/profile.h"
+
+namespace smemsim::advise {
+
+/// A range of addresses that gets one map. No access reaches both into it and outside it, so the costs of
+/// regions add up.
+struct Region {
+  Address begin = 0;
+  Address end = 0;
+  Address earliest = 0;  ///< its tile may start as low as this, with bytes that are never touched
+  /// The array that it lies in. Of several, only their names are given; of none, nothing.
+  SharedArray array{};
+  std::vector<const Pattern*> patterns{};
+  unsigned widest_access = 1;  ///< in bytes
+
+  bool is_whole_array() const { return begin == array.offset && end - begin == array.bytes; }
+  /// The length of a row, if the region is an array declared with several dimensions; else 0.
+  std::uint32_t declared_row_bytes() const;
+
+  /// Takes in a region that does not begin before this one.
+  void extend(const Region& next);
+};
+
+/// By address: each array, and each stretch between arrays that is accessed. Arrays that overlap, or that
+/// one access touches together, form one region.
+std::vector<Region> regions_of(const Profile& profile);
+
+/// Cuts a region wherever no access crosses, since one tile may end there and another begin. Where that
+/// gives many pieces, neighbours with accesses of the same shapes stay together.
+std::vector<Region> likely_tiles(const Region& region);
+
+}  // namespace smemsim::advise

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "src/advise/finalist.h"
+
+namespace smemsim::advise {
+
+/// A region with the best map of each family that helps, the best first, and last the map that changes
+/// nothing.
+struct SearchedRegion {
+  Region region;
+  std::vector<Finalist> finalists;
+
+  const Finalist& best() const { return finalists.front(); }
+};
+
+/// Finds maps that make regions no more than `spare_bytes` longer.
+class RegionSearch {
+ public:
+  RegionSearch(const Parameters& chip, std::uint32_t spare_bytes) : chip_(chip), spare_bytes_(spare_bytes) {}
+
+  /// The region whole, or cut into tiles where that is better or simpler.
+  std::vector<SearchedRegion> search(const Region& region) const;
+
+ private:
+  SearchedRegion search_whole(const Region& region) const;
+  std::vector<SearchedRegion> search_tiles(const std::vector<Region>& tiles) const;
+  SearchedRegion ranked(Region region, const std::vector<Finalist>& maps) const;
+
+  const Parameters& chip_;
+  std::uint32_t spare_bytes_;
+};
+
+}  // namespace smemsim::advise

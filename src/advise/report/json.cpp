@@ -1,0 +1,155 @@
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+#include "src/advise/code.h"
+#include "src/advise/report/bank_picture.h"
+#include "src/advise/report/reports.h"
+#include "src/advise/report/wording.h"
+#include "src/html/page.h"
+
+namespace smemsim::advise {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::size_t kMostPictures = 8;
+
+constexpr std::string_view kStyle =
+#include "advice.css.inc"
+    ;
+constexpr std::string_view kScript =
+#include "advice.js.inc"
+    ;
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json json_of(const PlacedRegion& placed) {
+  constexpr std::array kKinds{"unchanged", "padding", "swizzle", "xor", "padding-and-xor"};
+  const Region& region = *placed.region;
+  const AddressMap& map = placed.map;
+  Json json{{"array", text_or_null(region.array.name)},
+            {"begin", region.begin},
+            {"end", region.end},
+            {"kind", kKinds.at(static_cast<std::size_t>(family_of(map)))},
+            {"origin", placed.begin()},
+            {"new_origin", placed.begin() + placed.shift},
+            {"extra_bytes", placed.growth()}};
+  if (map.is_identity()) return json;
+  const Code code = code_for(region, map);
+  json["row_bytes"] = map.pads() ? Json(map.padding.row_bytes) : Json();
+  json["padding_bytes"] = map.padding.bytes;
+  json["unit_bytes"] = code.unit_bytes;
+  json["index"] = code.index;
+  json["declaration"] = text_or_null(code.declaration);
+  json["subscripts"] = text_or_null(code.subscripts);
+  json["cute"] = text_or_null(code.cute);
+  return json;
+}
+
+Json figures_of(const Choice& choice) {
+  return {{"wavefronts", choice.wavefronts},
+          {"bank_conflicts", choice.bank_conflicts},
+          {"cycles", choice.cycles},
+          {"shared_bytes", choice.shared_bytes},
+          {"extra_bytes", choice.layout.extra_bytes()},
+          {"resident_blocks", choice.resident_blocks}};
+}
+
+Json json_of(const Choice& choice) {
+  Json json = figures_of(choice);
+  json["summary"] = summary_of(choice);
+  json["bank_mode_bytes"] = choice.bank_mode ? Json(*choice.bank_mode) : Json();
+  Json& regions = json["regions"] = Json::array();
+  for (const PlacedRegion& placed : choice.layout.regions()) regions.push_back(json_of(placed));
+  return json;
+}
+
+Json json_of(const KernelAdvice& advice) {
+  constexpr std::array kVerdicts{"clean", "fixable", "reducible", "unavoidable", "none-found"};
+  const Profile& profile = *advice.profile;
+  Json json{{"name", profile.kernel.name},
+            {"launches", profile.launches.size()},
+            {"verdict", kVerdicts.at(static_cast<std::size_t>(advice.verdict()))},
+            {"instructions", profile.accesses},
+            {"patterns", profile.patterns.size()},
+            {"simulated_instructions", profile.excerpt.accesses},
+            {"unavoidable_conflicts", advice.unavoidable_conflicts},
+            {"conflict_free_cycles", advice.conflict_free_cycles},
+            {"current", figures_of(advice.current)},
+            {"choices", Json::array()},
+            {"notes", Json::array()}};
+  for (const Choice& choice : advice.choices) json["choices"].push_back(json_of(choice));
+  for (const Note& note : profile.notes)
+    json["notes"].push_back({{"text", note.text}, {"count", note.count}});
+  return json;
+}
+
+Json json_of(const BankPicture& picture) {
+  Json lines = Json::array();
+  for (const BankPicture::Line& line : picture.lines) {
+    Json cells = Json::array();
+    for (const auto& cell : line.cells)
+      cells.push_back(cell ? Json{cell->offset, cell->old_bank, cell->lanes} : Json());
+    lines.push_back({{"row", line.row}, {"cells", std::move(cells)}});
+  }
+  return {{"words_per_bank", picture.words_per_bank},
+          {"wavefronts", picture.wavefronts},
+          {"lines", std::move(lines)}};
+}
+
+/// A change of bank mode alone has no regions of its own, so it is drawn on the kernel's.
+std::vector<PlacedRegion> regions_to_draw(const Profile& profile, const Choice& choice) {
+  std::vector<PlacedRegion> regions = choice.layout.regions();
+  std::erase_if(regions, [](const PlacedRegion& placed) { return placed.map.is_identity(); });
+  if (regions.empty()) {
+    for (Region& region : regions_of(profile)) {
+      if (!region.patterns.empty()) regions.push_back({std::make_shared<const Region>(std::move(region))});
+    }
+  }
+  regions.resize(std::min(regions.size(), kMostPictures));
+  return regions;
+}
+
+void add_words_and_pictures(Json& json, const Parameters& chip, const Profile& profile,
+                            const Choice& choice) {
+  for (const Step& step : steps_of(choice, chip.banks))
+    json["steps"].push_back({{"action", step.action}, {"code", step.code}});
+  for (const PlacedRegion& placed : regions_to_draw(profile, choice)) {
+    const Comparison comparison = compare(chip, profile, choice, placed);
+    json["pictures"].push_back({{"region", name_of(*placed.region)},
+                                {"op", to_string(comparison.op)},
+                                {"where", to_string(comparison.where)},
+                                {"lanes", comparison.lanes},
+                                {"before", json_of(comparison.before)},
+                                {"after", json_of(comparison.after)}});
+  }
+}
+
+}  // namespace
+
+void write_json(std::ostream& out, const Advice& advice) {
+  Json json{{"arch", advice.chip.name}, {"kernels", Json::array()}};
+  for (const KernelAdvice& kernel : advice.kernels) json["kernels"].push_back(json_of(kernel));
+  out << dump(json, 2) << '\n';
+}
+
+void write_html(std::ostream& out, const Advice& advice, const std::string& input) {
+  const std::string title = "Layouts for " + input + " on " + advice.chip.name;
+  Json page{{"title", title}, {"banks", advice.chip.banks.count}, {"kernels", Json::array()}};
+  for (const KernelAdvice& kernel : advice.kernels) {
+    Json json = json_of(kernel);
+    json["heading"] = name_of(*kernel.profile);
+    json["findings"] = findings_of(kernel);
+    for (std::size_t index = 0; index < kernel.choices.size(); ++index) {
+      add_words_and_pictures(json["choices"][index], advice.chip, *kernel.profile, kernel.choices[index]);
+    }
+    page["kernels"].push_back(std::move(json));
+  }
+  write_page(out, {title, kStyle, kScript, dump(page, -1)});
+}
+
+}  // namespace smemsim::advise

@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+
+#include <ostream>
+
+#include "src/advise/report/reports.h"
+#include "src/advise/report/wording.h"
+#include "src/report/text_table.h"
+#include "src/support/text.h"
+#include "src/trace/notes.h"
+
+namespace smemsim::advise {
+namespace {
+
+void write_table(std::ostream& out, const KernelAdvice& advice) {
+  TextTable table("lrrrrr");
+  table.add_row({"choice", "wavefronts", "conflicts", "cycles", "extra bytes", "resident blocks"});
+  const auto add = [&](const std::string& name, const Choice& choice) {
+    const unsigned lost = advice.current.resident_blocks - choice.resident_blocks;
+    table.add_row({name, grouped(choice.wavefronts), grouped(choice.bank_conflicts), grouped(choice.cycles),
+                   grouped(choice.layout.extra_bytes()),
+                   grouped(choice.resident_blocks) + (lost == 0 ? "" : fmt::format(" ({} fewer)", lost))});
+  };
+  add("   as it is", advice.current);
+  for (std::size_t index = 0; index < advice.choices.size(); ++index) {
+    add(fmt::format("{}. {}", index + 1, summary_of(advice.choices[index])), advice.choices[index]);
+  }
+  table.write(out);
+}
+
+void write_steps(std::ostream& out, std::size_t number, const std::vector<Step>& steps) {
+  std::string lead = fmt::format("  {}. ", number);
+  for (const Step& step : steps) {
+    write_wrapped(out, lead, printable(step.action));
+    lead.assign(lead.size(), ' ');
+    for (const auto& [what, code] : step.code)
+      out << fmt::format("{}  {:<19}{}\n", lead, what, printable(code));
+  }
+}
+
+void write_kernel(std::ostream& out, const KernelAdvice& advice, const BankParameters& banks) {
+  for (const std::string& finding : findings_of(advice)) write_wrapped(out, "  ", printable(finding));
+  out << '\n';
+  write_table(out, advice);
+  for (std::size_t index = 0; index < advice.choices.size(); ++index) {
+    out << '\n';
+    write_steps(out, index + 1, steps_of(advice.choices[index], banks));
+  }
+  if (!advice.profile->notes.empty()) out << "\n  Notes\n";
+  for (const Note& note : advice.profile->notes) write_wrapped(out, "  - ", printable(text_of(note)));
+}
+
+}  // namespace
+
+void write_text(std::ostream& out, const Advice& advice, const std::string& input) {
+  out << printable(input) << " on " << printable(advice.chip.name) << '\n';
+  for (const KernelAdvice& kernel : advice.kernels) {
+    const Profile& profile = *kernel.profile;
+    if (advice.kernels.size() > 1 || !profile.kernel.name.empty()) {
+      out << "\nKernel " << printable(name_of(profile));
+      if (profile.launches.size() > 1)
+        out << " (" << counted(profile.launches.size(), "launch", "launches") << ')';
+      out << '\n';
+    }
+    write_kernel(out, kernel, advice.chip.banks);
+  }
+}
+
+}  // namespace smemsim::advise

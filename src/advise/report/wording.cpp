@@ -1,0 +1,145 @@
+#include "src/advise/report/wording.h"
+
+#include <fmt/format.h>
+
+#include "src/advise/code.h"
+#include "src/support/text.h"
+
+namespace smemsim::advise {
+namespace {
+
+constexpr std::size_t kMostNamed = 3;
+/// A gain of less than one part in this many is what a search finds in random addresses too.
+constexpr unsigned kSlightGain = 20;
+constexpr unsigned kKeplerBankBytes = 8;
+
+std::string verb_for(Family family) {
+  constexpr std::array kVerbs{"keep", "pad", "swizzle", "XOR", "pad and XOR"};
+  return kVerbs.at(static_cast<std::size_t>(family));
+}
+
+std::string action_for(const Region& region, const AddressMap& map) {
+  const std::string name = name_of(region);
+  const std::string padding = fmt::format("Pad {} with {} after every {}", name,
+                                          counted(map.padding.bytes, "byte"), grouped(map.padding.row_bytes));
+  if (map.pads()) return padding + (map.xors.empty() ? "." : ", then XOR its offsets.");
+  return map.xors.as_swizzle() ? "Swizzle " + name + '.' : "XOR the offsets of " + name + '.';
+}
+
+Step step_for(const PlacedRegion& placed) {
+  const Region& region = *placed.region;
+  const Code code = code_for(region, placed.map);
+  Step step{action_for(region, placed.map)};
+  const auto add = [&](const std::string& what, const std::string& text) {
+    if (!text.empty()) step.code.emplace_back(what, text);
+  };
+  add("declaration", code.declaration);
+  if (!code.declaration.empty() && changes_declaration(region, placed.map)) return step;
+
+  const std::string units = code.on_elements ? "elements" : "bytes";
+  const bool from_start = region.array.bytes != 0 && placed.map.origin == region.array.offset;
+  step.action += fmt::format(
+      " In the code, i counts {} from {}.", units,
+      from_start ? "the start of " + region.array.name : fmt::format("address {}", placed.map.origin));
+  if (code.declaration.empty() && placed.growth() != 0)
+    step.action += " It needs " + counted(placed.growth(), "more byte") + '.';
+  add("subscripts", code.subscripts);
+  add("new index", code.index);
+  add("CuTe, on " + units, code.cute);
+  return step;
+}
+
+Step step_for_bank_mode(unsigned interleave_bytes, const BankParameters& banks) {
+  const Override setting = bank_mode_setting(interleave_bytes);
+  Step step{fmt::format("Switch to the {}-byte bank mode.", interleave_bytes)};
+  if (banks.width_bytes == kKeplerBankBytes) {
+    step.code.emplace_back("CUDA",
+                           fmt::format("cudaFuncSetSharedMemConfig(kernel, cudaSharedMemBankSize{}Byte);",
+                                       interleave_bytes == kWordBytes ? "Four" : "Eight"));
+  }
+  step.code.emplace_back("smemsim", fmt::format("--set {}={}", setting.key, setting.value));
+  return step;
+}
+
+std::string verdict_text(const KernelAdvice& advice) {
+  const std::string conflicts = counted(advice.current.bank_conflicts, "bank conflict");
+  switch (advice.verdict()) {
+    case Verdict::kClean: return "The layout is already clean: there are no bank conflicts.";
+    case Verdict::kFixable: return "Choice 1 leaves none of the " + conflicts + '.';
+    case Verdict::kReducible:
+      return fmt::format("Choice 1 leaves {} of the {}, the fewest that the search found.",
+                         grouped(advice.choices.front().bank_conflicts), conflicts);
+    case Verdict::kUnavoidable: return "No layout can help with the " + conflicts + '.';
+    case Verdict::kNoneFound: break;
+  }
+  return "No padding or XOR map that fits, and that keeps every access whole, removes any of the " +
+         conflicts + '.';
+}
+
+}  // namespace
+
+std::string name_of(const Region& region) {
+  const SharedArray& array = region.array;
+  if (array.name.empty()) return fmt::format("bytes {}..{}", region.begin, region.end - 1);
+  if (array.bytes == 0 || region.is_whole_array()) return array.name;
+  return fmt::format("bytes {}..{} ({})", region.begin, region.end - 1, array.name);
+}
+
+std::string name_of(const Profile& profile) {
+  return profile.kernel.name.empty() ? std::to_string(profile.launches.front() + 1) : profile.kernel.name;
+}
+
+std::string summary_of(const Choice& choice) {
+  std::vector<std::string> parts;
+  for (const PlacedRegion& placed : choice.layout.regions()) {
+    if (!placed.map.is_identity())
+      parts.push_back(verb_for(family_of(placed.map)) + ' ' + name_of(*placed.region));
+  }
+  if (parts.size() > kMostNamed) parts = {"change " + counted(parts.size(), "region")};
+  if (choice.bank_mode) parts.push_back(fmt::format("{}-byte bank mode", *choice.bank_mode));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::vector<std::string> findings_of(const KernelAdvice& advice) {
+  std::vector<std::string> findings{verdict_text(advice)};
+  if (advice.unavoidable_conflicts != 0) {
+    findings.push_back(fmt::format(
+        "{} of them are lanes that take turns at one address, as atomics do, most at {}. Combine such lanes' "
+        "values first, or give them separate copies.",
+        grouped(advice.unavoidable_conflicts), to_string(advice.unavoidable_at)));
+  }
+  const Choice& best = advice.choices.empty() ? advice.current : advice.choices.front();
+  const std::uint64_t gain = advice.current.wavefronts - best.wavefronts;
+  if (advice.verdict() == Verdict::kReducible && gain * kSlightGain < advice.current.wavefronts) {
+    findings.emplace_back(
+        "The gain is slight. If the addresses depend on data, it may not hold for other data.");
+  }
+  if (advice.conflicts_are_free()) {
+    findings.emplace_back("The conflicts cost no cycles: the simulation is no faster without them.");
+  } else if (gain != 0 && best.cycles >= advice.current.cycles) {
+    findings.emplace_back("Choice 1 saves no cycles.");
+  }
+  if (best.bank_mode)
+    findings.emplace_back("A trace has no bank mode, so --write uses the best choice without one.");
+  if (!advice.is_simulated_whole()) {
+    findings.push_back(fmt::format("Cycles are those of the first {} accesses; --simulate all runs all {}.",
+                                   grouped(advice.profile->excerpt.accesses),
+                                   grouped(advice.profile->accesses)));
+  }
+  return findings;
+}
+
+std::vector<Step> steps_of(const Choice& choice, const BankParameters& banks) {
+  std::vector<Step> steps;
+  std::vector<std::string> moves;
+  for (const PlacedRegion& placed : choice.layout.regions()) {
+    if (!placed.map.is_identity()) steps.push_back(step_for(placed));
+    if (placed.shift != 0)
+      moves.push_back(fmt::format("{} by {}", name_of(*placed.region), counted(placed.shift, "byte")));
+  }
+  if (!moves.empty()) steps.push_back({fmt::format("To make room, this moves {}.", fmt::join(moves, ", "))});
+  if (choice.bank_mode) steps.push_back(step_for_bank_mode(*choice.bank_mode, banks));
+  return steps;
+}
+
+}  // namespace smemsim::advise

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "src/advise/advice.h"
+
+// The words that the text report and the page share.
+
+namespace smemsim::advise {
+
+/// An array's name, or a range of addresses.
+std::string name_of(const Region& region);
+
+/// The kernel's name, or else its position in the input, from 1.
+std::string name_of(const Profile& profile);
+
+/// Such as `pad tile, swizzle b`.
+std::string summary_of(const Choice& choice);
+
+/// What was found, in a few sentences.
+std::vector<std::string> findings_of(const KernelAdvice& advice);
+
+/// One thing to do, and the code for it, each piece with what it is.
+struct Step {
+  std::string action;
+  std::vector<std::pair<std::string, std::string>> code{};
+};
+
+std::vector<Step> steps_of(const Choice& choice, const BankParameters& banks);
+
+}  // namespace smemsim::advise

@@ -1,0 +1,86 @@
+#include <array>
+#include <iostream>
+
+#include "src/advise/report/reports.h"
+#include "src/cli/chip_options.h"
+#include "src/cli/input_options.h"
+#include "src/support/output_file.h"
+#include "src/support/progress_line.h"
+#include "src/support/text.h"
+#include "src/trace/native/trace_writer.h"
+
+namespace smemsim::cli {
+namespace {
+
+void declare_options(CommandLine& line) {
+  add_chip_options(line);
+  add_input_options(line);
+  line.section("Results");
+  line.option("format", "FORMAT", "text (the default) or json");
+  line.option("write", "FILE", "write the accesses under the best layout, as a trace");
+  line.option("html", "FILE", "draw the banks before and after, as one page");
+  line.option("simulate", "N",
+              "take cycles from the first N accesses of each kernel (default 100000), or all");
+}
+
+advise::Options read_options(const CommandLine& line) {
+  advise::Options options;
+  options.simulated_accesses = line.text("simulate") == "all"
+                                   ? UINT64_MAX
+                                   : line.number("simulate").value_or(options.simulated_accesses);
+  if (options.simulated_accesses == 0) line.fail("--simulate needs at least 1 access");
+  return options;
+}
+
+advise::Advice advise_with_progress(const Config& config, Input& input, advise::Options options) {
+  ProgressLine progress;
+  options.on_progress = [&](std::uint64_t accesses) {
+    progress.update(counted(accesses, "access", "accesses"), input.progress());
+  };
+  return advise::advise(config, input, options);
+}
+
+}  // namespace
+
+int advise_command(Arguments arguments) {
+  CommandLine line(
+      "advise",
+      {"INPUT --arch NAME [OPTION]...",
+       "Finds the padding, swizzle or bank mode that suits all accesses to each shared array, and\n"
+       "prints code for the best few. INPUT is anything that 'smemsim run' reads.",
+       {"traces/transpose.trace --arch ada", "traces/ldmatrix.trace --arch hopper --html banks.html",
+        "kernel.traceg --arch ampere --write fixed.trace --format json"}});
+  declare_options(line);
+  if (!line.parse(arguments)) return kDone;
+
+  const std::array inputs{line.operand("input")};
+  const std::string& path = inputs.front();
+  const Config config = read_chip(line);
+  const bool as_json = line.choice("format", {"text", "json"}) == 1;
+  const advise::Options options = read_options(line);
+  if (line.has("write") && line.text("write") == line.text("html"))
+    line.fail("--write and --html name one file");
+  std::optional<OutputFile> trace;
+  std::optional<OutputFile> page;
+  if (const auto target = line.text("write")) trace.emplace(*target, inputs);
+  if (const auto target = line.text("html")) page.emplace(*target, inputs);
+
+  const InputOpener open = input_opener(path, read_input_options(line), trace.has_value());
+  const advise::Advice advice = advise_with_progress(config, *open(), options);
+  if (trace) {
+    write_trace(*advise::with_best_layouts(open(), advice), trace->stream(), TraceDetail::kAccessesOnly);
+    trace->commit();
+  }
+  if (page) {
+    advise::write_html(page->stream(), advice, path);
+    page->commit();
+  }
+  if (as_json) {
+    advise::write_json(std::cout, advice);
+  } else {
+    advise::write_text(std::cout, advice, path);
+  }
+  return kDone;
+}
+
+}  // namespace smemsim::cli
