@@ -18,7 +18,7 @@ function drawLine(line, y) {
   const x = column => MARGIN.left + column * CELL.width;
   const words = line.cells.map((cell, column) => svg('rect', {
     x: x(column), y, width: CELL.width - 1, height: CELL.height - 1,
-    fill: cell ? hueOf(cell[1]) : 'white', stroke: cell ? null : 'var(--line)',
+    fill: cell ? hueOf(cell[1]) : 'white', stroke: cell ? null : 'var(--grey)',
   }, svg('title', {}, cell ? `byte ${cell[0]} of the region, first in bank ${cell[1]}` : 'padding, or outside the region')));
 
   const boxes = [];
@@ -70,10 +70,10 @@ function drawComparison(comparison) {
   return html('section', {},
       html('h2', {}, `${comparison.region}: its costliest access, `, html('code', {}, comparison.op)),
       html('p', {class: 'note'}, `${comparison.where}. Each square is a word, coloured by the bank that it was in ` +
-          `before. Lanes ${lanes[0]} to ${lanes.at(-1)} go to the banks together.`),
+          `before. Wavefronts count the whole access; the picture shows the phase of lanes ${lanes[0]} to ${lanes.at(-1)}.`),
       html('div', {class: 'pair'}, drawPanel('Before', comparison.before, 'bad'), drawPanel('After', comparison.after, 'good')),
       legend([['var(--ink)', 'wanted by that lane'], ['var(--good)', 'a bank with one row to deliver'],
-              ['var(--bad)', 'a bank with several, one a wavefront']]));
+              ['var(--bad)', 'a bank with several, one a wavefront'], ['white; outline: 1px solid var(--grey)', 'padding']]));
 }
 
 function drawSteps(choice) {
@@ -93,7 +93,7 @@ function drawKernel(kernel, number) {
       row.classList.toggle('chosen', index === chosen);
       row.querySelector('input').checked = index === chosen;
     });
-    steps.replaceChildren(html('div', {}, drawSteps(kernel.choices[chosen])));
+    steps.replaceChildren(html('div', {class: 'steps'}, drawSteps(kernel.choices[chosen])));
     pictures.replaceChildren(...kernel.choices[chosen].pictures.map(drawComparison));
   };
   const rows = kernel.choices.map((choice, index) => html('tr', {class: 'choice', click: () => choose(index)},
