@@ -1,6 +1,7 @@
 # Not a test: run build/tests/bench/smemsim_bench by hand on a quiet machine.
 add_executable(smemsim_bench
   main.cpp
+  advise_cases.cpp
   bare_clock.cpp
   measure.cpp
   memory_cases.cpp

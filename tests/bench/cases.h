@@ -16,6 +16,7 @@ struct Case {
 // One file a topic.
 std::vector<Case> speed_cases();
 std::vector<Case> memory_cases();
+std::vector<Case> advise_cases();
 std::vector<Case> view_cases();
 
 }  // namespace smemsim::bench

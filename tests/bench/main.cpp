@@ -18,6 +18,7 @@ std::vector<Case> all_cases() {
            speed_cases,
            memory_cases,
            view_cases,
+           advise_cases,
        }) {
     for (Case& one : topic()) all.push_back(std::move(one));
   }

@@ -1,0 +1,160 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "src/advise/code.h"
+#include "src/support/text.h"
+#include "tests/advise/advised.h"
+#include "tests/common/browser.h"
+#include "tests/common/files.h"
+#include "tests/common/program.h"
+
+namespace smemsim::test {
+namespace {
+
+using testing::HasSubstr;
+
+nlohmann::json advice_json(std::vector<std::string> arguments, const std::string& input = {}) {
+  arguments.insert(arguments.begin(), {"advise", "--arch", "hopper", "--format", "json"});
+  const Outcome outcome = run_smemsim(arguments, input);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  return nlohmann::json::parse(outcome.out).at("kernels").at(0);
+}
+
+std::string lanes_with_stride(unsigned stride) {
+  std::string text;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) text += fmt::format(" {}", lane * stride);
+  return text;
+}
+
+TEST(AdviseCommand, WritesACleanInputUnchangedWithItsOptions) {
+  const ScratchFolder folder;
+  const auto kernel = advice_json({"-", "--write", folder.path("fixed")},
+                                  "1 st.b32 [4 * lane]\n0 ld.b64 [8 * lane] dep=1 gap=3\n");
+  EXPECT_EQ(kernel["verdict"], "clean");
+  EXPECT_EQ(read_file(folder.path("fixed")),
+            "1 st.b32" + lanes_with_stride(4) + "\n0 ld.b64" + lanes_with_stride(8) + " dep=1 gap=3\n");
+}
+
+TEST(AdviseCommand, WritesATraceThatRunsInThePredictedCycles) {
+  const ScratchFolder folder;
+  const auto best = advice_json({"traces/transpose.trace", "--write", folder.path("fixed")})["choices"][0];
+  const Totals run = run_file(chip("hopper"), folder.path("fixed")).totals;
+  EXPECT_EQ(run.bank_conflicts, 0);
+  EXPECT_EQ(best["cycles"], run.cycles);
+}
+
+TEST(AdviseCommand, RefusesBadInputAndLeavesNoFile) {
+  const ScratchFolder folder;
+  const std::string input =
+      folder.write("late.trace", "for i in 0..500\n0 ld.b32 [8 * lane]\nend\n0 ld.b32 [2 * lane]\n");
+  const Outcome outcome =
+      run_smemsim({"advise", input, "--arch", "ada", "--simulate", "1", "--write", folder.path("fixed")});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("late.trace:4: address 2 (warp 0, lane 1) is misaligned"));
+  EXPECT_FALSE(std::filesystem::exists(folder.path("fixed")));
+  EXPECT_EQ(run_smemsim({"advise", input, "--arch", "ada", "--write", input}).status, 2);
+}
+
+void expect_measured_counts(const std::vector<std::string>& row, const std::vector<std::string>& input) {
+  const auto kernel = advice_json(input);
+  const auto& best = kernel["choices"].at(std::stoul(row[1]) - 1);
+  EXPECT_EQ(row, (std::vector<std::string>{row[0], row[1], kernel["current"]["wavefronts"].dump(),
+                                           kernel["current"]["bank_conflicts"].dump(),
+                                           best["wavefronts"].dump(), best["bank_conflicts"].dump()}));
+  // The kernels that were measured must be the ones that are advised.
+  const std::string source = read_file(source_path("tests/advise/h100/kernels.cu"));
+  for (const auto& region : best["regions"]) {
+    const std::string code = region["declaration"].is_null() ? region["subscripts"] : region["declaration"];
+    EXPECT_THAT(source, HasSubstr(code.substr(code.starts_with("__shared__ ") ? code.find(' ') : 0)));
+  }
+}
+
+TEST(AdviseCommand, PredictsWhatAnH100CountedBeforeAndAfter) {
+  const std::vector<std::string> lines =
+      split(trim(read_file(source_path("tests/advise/h100/counts.csv"))), '\n');
+  ASSERT_EQ(lines.size(), 3);
+  for (const std::string& line : std::span(lines).subspan(1)) {
+    const std::vector<std::string> row = split(line, ',');
+    expect_measured_counts(row, {"tests/advise/h100/" + row[0] + ".trace"});
+  }
+}
+
+/// C statements that print the new place of each unit of a region, and what they should print.
+struct Program {
+  std::string body;
+  std::string expected;
+
+  void add(const advise::Region& region, const advise::AddressMap& map) {
+    const advise::Code code = code_for(region, map);
+    const unsigned units = (region.end - map.origin) / code.unit_bytes;
+    std::string places;
+    for (unsigned unit = 0; unit < units; ++unit) {
+      places += fmt::format("{} ", (map(map.origin + unit * code.unit_bytes) - map.origin) / code.unit_bytes);
+    }
+    const auto print = [&](const std::string& setup, const std::string& value) {
+      body += fmt::format("for (unsigned i = 0; i < {}; ++i) {{ {} printf(\"%u \", (unsigned)({})); }}\n",
+                          units, setup, value);
+      expected += places;
+    };
+    print("", code.index);
+    if (!code.cute.empty()) print("", code.cute + "::apply(i)");
+    if (!code.subscripts.empty())
+      print("float tile[32][32]; unsigned row = i / 32, col = i % 32;", '&' + code.subscripts + " - *tile");
+    if (changes_declaration(region, map)) print(code.declaration, "&tile[i / 32][i % 32] - *tile");
+  }
+};
+
+TEST(AdviseCode, CompilesToTheMapThatWasScored) {
+  const advise::Region tile{.begin = 64, .end = 4160, .array = {"tile", 64, 4096, "float", 4, {32, 32}}};
+  advise::XorMap general(advise::Swizzle{3, 2, 6});
+  general.toggle(7, 6);
+  advise::XorMap exchange;
+  for (const unsigned source : {3, 9}) {
+    for (const unsigned target : {3, 9}) exchange.toggle(source, target);
+  }
+  Program program;
+  for (const advise::Region& region : {tile, advise::Region{.begin = 64, .end = 4160}}) {
+    for (const advise::XorMap& xors : {advise::XorMap(), advise::XorMap({5, 2, 5}), advise::XorMap({1, 4, 4}),
+                                       advise::XorMap({2, 0, -4}), general, exchange}) {
+      for (const advise::Padding padding : {advise::Padding{}, {128, 4}, {96, 32}, {1, 3}})
+        program.add(region, {64, padding, xors});
+    }
+  }
+  const ScratchFolder folder;
+  const std::string source = folder.write("map.cpp", R"(#include <stdio.h>
+    #define __shared__ static
+    namespace cute {
+    template <int B, int M, int S> struct Swizzle {
+      static unsigned apply(unsigned i) {
+        const unsigned low = ((1u << B) - 1) << M, apart = S < 0 ? -S : S;
+        return i ^ (S < 0 ? (i & low) << apart : (i >> apart) & low);
+      }
+    };
+    }
+    int main() {)" + program.body + "}\n");
+  const Outcome compiled = run_program({SMEMSIM_COMPILER, source, "-o", folder.path("map")});
+  ASSERT_EQ(compiled.status, 0) << compiled.err;
+  EXPECT_TRUE(run_program({folder.path("map")}).out == program.expected);
+  EXPECT_THAT(program.body,
+              testing::AllOf(HasSubstr("[col ^ "), HasSubstr("[32 + 1]"), HasSubstr("Swizzle<2, 0, -4>")));
+}
+
+using AdvicePage = BrowserTest;
+
+TEST_F(AdvicePage, DrawsTheBanksBeforeAndAfterAndKeepsNamesAsText) {
+  const ScratchFolder folder;
+  advice_json({"-", "--html", folder.path("page.html")},
+              "region \"</script><b>\" offset=0 bytes=4096\n0-31 st.b32 [4 * tid]\n0 ld.b32 [128 * lane]\n");
+  const Visit page = visit(read_file(folder.path("page.html")), R"(
+      document.querySelectorAll('tr.choice')[1].click();
+      const loads = [...document.querySelectorAll('.pair svg')].map(
+          panel => [...panel.querySelectorAll('.load')].map(load => load.textContent).join(''));
+      return loads + ' ' + document.querySelector('.chosen').cells[0].innerText.trim();)");
+  EXPECT_EQ(page.result, "32," + std::string(32, '1') + " 2. pad </script><b>");
+  EXPECT_THAT(page.console, testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace smemsim::test
