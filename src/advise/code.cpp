@@ -38,9 +38,12 @@ std::string subscripts_text(const std::string& name, std::uint32_t columns, cons
   return fmt::format("{}[row][{}]", name, column);
 }
 
-std::string declaration_text(const SharedArray& array, const std::vector<std::uint32_t>& extents,
+std::string declaration_text(const Region& region, const std::vector<std::uint32_t>& extents,
                              std::uint64_t added) {
-  std::string text = fmt::format("__shared__ {} {}", array.element_type, array.name);
+  const SharedArray& array = region.array;
+  const std::string alignment =
+      region.widest_access > array.element_bytes ? fmt::format("alignas({}) ", region.widest_access) : "";
+  std::string text = fmt::format("__shared__ {}{} {}", alignment, array.element_type, array.name);
   for (std::size_t dimension = 0; dimension + 1 < extents.size(); ++dimension)
     text += fmt::format("[{}]", extents[dimension]);
   return text + fmt::format("[{} + {}];", extents.back(), added);
@@ -67,9 +70,9 @@ Code code_for(const Region& region, const AddressMap& map) {
   const std::uint64_t added =
       round_up(map.end_for(region.end) - region.end, array.element_bytes) / array.element_bytes;
   if (changes_declaration(region, map)) {
-    code.declaration = declaration_text(array, array.extents, map.padding.bytes / array.element_bytes);
+    code.declaration = declaration_text(region, array.extents, map.padding.bytes / array.element_bytes);
   } else if (added != 0) {
-    code.declaration = declaration_text(array, {array.bytes / array.element_bytes}, added);
+    code.declaration = declaration_text(region, {array.bytes / array.element_bytes}, added);
   } else if (code.on_elements && array.extents.size() == 2) {
     code.subscripts = subscripts_text(array.name, array.extents.back(), xors);
   }

@@ -84,8 +84,12 @@ void Layout::apply(Instruction& instruction) const {
       std::ranges::upper_bound(regions_, instruction.address[lowest_lane(lanes)], {},
                                [](const PlacedRegion& placed) { return placed.region->begin; });
   if (above == regions_.begin()) return;
-  instruction.active = lanes;
-  std::prev(above)->apply(instruction.address);
+  const PlacedRegion& placed = *std::prev(above);
+  // An address past a matrix operation's last row may point anywhere, and elsewhere it has no new place.
+  for (const unsigned lane : Lanes(instruction.active & ~lanes)) {
+    if (!placed.region->contains(instruction.address[lane])) instruction.active &= ~lane_bit(lane);
+  }
+  placed.apply(instruction.address);
 }
 
 std::unique_ptr<Input> laid_out(std::unique_ptr<Input> input, std::vector<LaunchLayout> launches) {

@@ -17,6 +17,7 @@ struct Region {
   std::vector<const Pattern*> patterns{};
   unsigned widest_access = 1;  ///< in bytes
 
+  bool contains(Address address) const { return address >= begin && address < end; }
   bool is_whole_array() const { return begin == array.offset && end - begin == array.bytes; }
   /// The length of a row, if the region is an array declared with several dimensions; else 0.
   std::uint32_t declared_row_bytes() const;

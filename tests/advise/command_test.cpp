@@ -37,6 +37,13 @@ TEST(AdviseCommand, WritesACleanInputUnchangedWithItsOptions) {
             "1 st.b32" + lanes_with_stride(4) + "\n0 ld.b64" + lanes_with_stride(8) + " dep=1 gap=3\n");
 }
 
+TEST(AdviseCommand, KeepsAddressesListedPastAMatrixIfTheyHaveAPlace) {
+  const ScratchFolder folder;
+  const std::string line = "0 ldmatrix.x1" + lanes_with_stride(16) + '\n';
+  advice_json({"-", "--write", folder.path("fixed")}, line + "0 st.b128 [16 * (lane % 31)]\n");
+  EXPECT_THAT(read_file(folder.path("fixed")), testing::StartsWith(line.substr(0, line.rfind(' ')) + " -\n"));
+}
+
 TEST(AdviseCommand, WritesATraceThatRunsInThePredictedCycles) {
   const ScratchFolder folder;
   const auto best = advice_json({"traces/transpose.trace", "--write", folder.path("fixed")})["choices"][0];
@@ -57,28 +64,37 @@ TEST(AdviseCommand, RefusesBadInputAndLeavesNoFile) {
   EXPECT_EQ(run_smemsim({"advise", input, "--arch", "ada", "--write", input}).status, 2);
 }
 
+/// `row` is from counts.csv.
 void expect_measured_counts(const std::vector<std::string>& row, const std::vector<std::string>& input) {
   const auto kernel = advice_json(input);
-  const auto& best = kernel["choices"].at(std::stoul(row[1]) - 1);
-  EXPECT_EQ(row, (std::vector<std::string>{row[0], row[1], kernel["current"]["wavefronts"].dump(),
-                                           kernel["current"]["bank_conflicts"].dump(),
-                                           best["wavefronts"].dump(), best["bank_conflicts"].dump()}));
-  // The kernels that were measured must be the ones that are advised.
+  const auto& choice = kernel["choices"].at(std::stoul(row[1]) - 1);
+  std::vector<std::string> predicted{row[0], row[1]};
+  for (const auto& figures : {kernel["current"], choice}) {
+    for (const char* key : {"wavefronts", "bank_conflicts"}) predicted.push_back(figures[key].dump());
+  }
+  EXPECT_EQ(predicted, row);
+  // The code that was measured must be the code that is advised.
   const std::string source = read_file(source_path("tests/advise/h100/kernels.cu"));
-  for (const auto& region : best["regions"]) {
-    const std::string code = region["declaration"].is_null() ? region["subscripts"] : region["declaration"];
-    EXPECT_THAT(source, HasSubstr(code.substr(code.starts_with("__shared__ ") ? code.find(' ') : 0)));
+  for (const auto& region : choice["regions"]) {
+    EXPECT_THAT(
+        source,
+        HasSubstr(region[region["declaration"].is_null() ? "subscripts" : "declaration"].get<std::string>()));
   }
 }
 
+std::vector<std::string> measured_row(std::size_t index) {
+  return split(split(read_file(source_path("tests/advise/h100/counts.csv")), '\n').at(index + 1), ',');
+}
+
 TEST(AdviseCommand, PredictsWhatAnH100CountedBeforeAndAfter) {
-  const std::vector<std::string> lines =
-      split(trim(read_file(source_path("tests/advise/h100/counts.csv"))), '\n');
-  ASSERT_EQ(lines.size(), 3);
-  for (const std::string& line : std::span(lines).subspan(1)) {
-    const std::vector<std::string> row = split(line, ',');
-    expect_measured_counts(row, {"tests/advise/h100/" + row[0] + ".trace"});
-  }
+  expect_measured_counts(measured_row(0), {"tests/advise/h100/transpose_doubles.trace"});
+  expect_measured_counts(measured_row(1), {"tests/advise/h100/gemm_tiles.trace"});
+}
+
+TEST(AdviseCommand, PredictsTheSameFromCudaSource) {
+  if (!is_on_path("nvcc")) GTEST_SKIP() << "nvcc is not on PATH";
+  expect_measured_counts(measured_row(1),
+                         {"tests/advise/h100/kernels.cu", "--kernel", "gemm_tiles", "--block", "256"});
 }
 
 /// C statements that print the new place of each unit of a region, and what they should print.

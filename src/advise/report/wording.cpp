@@ -4,6 +4,7 @@
 
 #include "src/advise/code.h"
 #include "src/support/text.h"
+#include "src/trace/kernel_name.h"
 
 namespace smemsim::advise {
 namespace {
@@ -62,6 +63,7 @@ Step step_for_bank_mode(unsigned interleave_bytes, const BankParameters& banks) 
 }
 
 std::string verdict_text(const KernelAdvice& advice) {
+  if (advice.profile->accesses == 0) return "There are no shared-memory accesses.";
   const std::string conflicts = counted(advice.current.bank_conflicts, "bank conflict");
   switch (advice.verdict()) {
     case Verdict::kClean: return "The layout is already clean: there are no bank conflicts.";
@@ -86,7 +88,8 @@ std::string name_of(const Region& region) {
 }
 
 std::string name_of(const Profile& profile) {
-  return profile.kernel.name.empty() ? std::to_string(profile.launches.front() + 1) : profile.kernel.name;
+  return profile.kernel.name.empty() ? std::to_string(profile.launches.front() + 1)
+                                     : plain_kernel_name(profile.kernel.name);
 }
 
 std::string summary_of(const Choice& choice) {

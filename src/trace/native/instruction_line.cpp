@@ -90,10 +90,11 @@ bool InstructionLine::instantiate(const Context& context, LaneMask lanes, Instru
     return true;
   }
 
-  // A matrix operation ignores the addresses past its last row, which may therefore be out of bounds.
+  // A matrix operation ignores the addresses past its last row, so those are not computed.
   // If no row is left, the lanes stay as they are, for the simulation to refuse.
   instruction.active = lanes & listed_lanes;
-  if ((instruction.active & op.address_lanes()) != 0) instruction.active &= op.address_lanes();
+  const bool is_computed = element.array != nullptr || address;
+  if (is_computed && (instruction.active & op.address_lanes()) != 0) instruction.active &= op.address_lanes();
   if (element.array != nullptr) {
     element.locate(context, instruction.active, op.bytes, instruction.address);
   } else if (address) {
