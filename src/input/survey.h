@@ -9,13 +9,13 @@
 namespace smemsim {
 
 /// The other files whose contents are part of an input: the traces of a kernel list, or the headers that a
-/// CUDA file includes from its own folders.
-std::vector<std::string> files_drawn_on(TextSource source);
+/// CUDA file includes from beside it or from `include_folders`.
+std::vector<std::string> files_drawn_on(TextSource source, const std::vector<std::string>& include_folders);
 
 /// What `-D` can set: a trace's params, or any name that occurs in a CUDA file or those headers.
 class InputParameters {
  public:
-  explicit InputParameters(TextSource source);
+  InputParameters(TextSource source, const std::vector<std::string>& include_folders);
 
   const std::vector<std::string>& names() const { return names_; }
   bool has(const std::string& name) const;

@@ -105,7 +105,8 @@ Plan::Plan(Request request, Shard shard)
 void Plan::find_parameters() {
   std::vector<InputParameters> offered;
   offered.reserve(inputs_.size());
-  for (const SweptInput& input : inputs_) offered.emplace_back(input.open());
+  for (const SweptInput& input : inputs_)
+    offered.emplace_back(input.open(), request_.reading.cuda.include_folders);
 
   std::size_t axis = grid().axes().size() - request_.definitions.size();
   for (const Listing& listing : request_.definitions) {
@@ -140,7 +141,8 @@ std::vector<std::string> Plan::files() const {
 
 void Plan::take_fingerprints() {
   auto& fingerprints = manifest_.fingerprints;
-  for (const SweptInput& input : inputs_) fingerprints["input " + input.path()] = input.fingerprint();
+  for (const SweptInput& input : inputs_)
+    fingerprints["input " + input.path()] = input.fingerprint(request_.reading.cuda.include_folders);
   for (std::size_t chip = 0; chip < chips_.size(); ++chip)
     fingerprints["the config of " + grid().axes()[Grid::kArchAxis].values.at(chip)] =
         fingerprint_of(chips_[chip]);

@@ -92,8 +92,8 @@ function shade(share) {
 
 function heatMap(across, down, point, figure, range, readout) {
   const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-  const cellWidth = clamp(1040 / across.values.length, 1040 / 2000, 68);
-  const cellHeight = clamp(640 / down.values.length, 640 / 2000, 34);
+  const cellWidth = clamp(1040 / across.values.length, 1040 / 2000, 80);
+  const cellHeight = clamp(640 / down.values.length, 640 / 2000, down.values.length > 6 ? 34 : 44);
   const roomy = cellWidth >= 44 && cellHeight >= 16;
   const left = 34 + labelWidth(down.values);
   const [width, height] = [cellWidth * across.values.length, cellHeight * down.values.length];

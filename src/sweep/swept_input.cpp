@@ -29,9 +29,9 @@ SweptInput::SweptInput(std::string path) : path_(std::move(path)) {
 
 TextSource SweptInput::open() const { return piped_ ? TextSource(name_, *piped_) : TextSource(path_); }
 
-std::string SweptInput::fingerprint() const {
+std::string SweptInput::fingerprint(const std::vector<std::string>& include_folders) const {
   std::string sums = piped_ ? fingerprint_of_text(*piped_) : fingerprint_of_file(path_);
-  const std::vector<std::string> others = files_drawn_on(open());
+  const std::vector<std::string> others = files_drawn_on(open(), include_folders);
   for (const std::string& other : others) sums += fingerprint_of_file(other);
   return others.empty() ? sums : fingerprint_of_text(sums);
 }

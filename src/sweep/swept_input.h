@@ -17,7 +17,7 @@ class SweptInput {
   bool is_pipe() const { return piped_.has_value(); }
   TextSource open() const;
   /// Changes with the contents of the input, and of the files that it draws on.
-  std::string fingerprint() const;
+  std::string fingerprint(const std::vector<std::string>& include_folders) const;
 
  private:
   std::string path_;

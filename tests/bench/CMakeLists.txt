@@ -6,6 +6,7 @@ add_executable(smemsim_bench
   measure.cpp
   memory_cases.cpp
   speed_cases.cpp
+  sweep_cases.cpp
   view_cases.cpp
   workload.cpp)
 target_link_libraries(smemsim_bench PRIVATE smemsim_testing smemsim_input smemsim_kernel smemsim_sim)

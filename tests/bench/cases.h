@@ -18,5 +18,6 @@ std::vector<Case> speed_cases();
 std::vector<Case> memory_cases();
 std::vector<Case> advise_cases();
 std::vector<Case> view_cases();
+std::vector<Case> sweep_cases();
 
 }  // namespace smemsim::bench

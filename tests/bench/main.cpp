@@ -19,6 +19,7 @@ std::vector<Case> all_cases() {
            memory_cases,
            view_cases,
            advise_cases,
+           sweep_cases,
        }) {
     for (Case& one : topic()) all.push_back(std::move(one));
   }

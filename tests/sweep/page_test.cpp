@@ -1,0 +1,60 @@
+#include "tests/common/browser.h"
+#include "tests/sweep/fixture.h"
+
+namespace smemsim::test {
+namespace {
+
+using testing::IsEmpty;
+
+class SweepPages : public BrowserTest {
+ protected:
+  /// What `script` returns on the page of a sweep over a trace of strided loads.
+  std::string seen(const Words& request, const std::string& script) const {
+    const std::string trace = folder_.write("<b>.trace", "param STRIDE = 1\n0 ld.b32 [4 * STRIDE * lane]\n");
+    const std::string page = folder_.path("page.html");
+    EXPECT_EQ(run_smemsim(Words{"sweep", trace, "--html", page} + request).status, 0);
+    const Visit visited = visit(read_file(page), R"(
+        const all = selector => [...document.querySelectorAll(selector)];
+        const choose = (label, text) => {
+          const select = all('label').find(one => one.firstChild.data === label).lastChild;
+          select.value = text;
+          select.dispatchEvent(new Event('change'));
+        };
+        const texts = selector => all(selector).map(node => node.textContent).join(';');)" +
+                                                     script);
+    EXPECT_THAT(visited.console, IsEmpty());
+    return visited.result;
+  }
+
+  ScratchFolder folder_;
+};
+
+TEST_F(SweepPages, OneAxisGivesALineWithAGapForARefusedPoint) {
+  EXPECT_EQ(seen({"--arch", "ada", "-D", "STRIDE=1,2,-1,8"},
+                 "choose('Figure', 'wavefronts');"
+                 "return [texts('circle'), all('.series')[0].getAttribute('d').replace(/[^ML]/g, ''),"
+                 "        all('.heat-map').length, all('td.error').length, all('main b').length];"),
+            "STRIDE=1: 1;STRIDE=2: 2;STRIDE=8: 8,MLM,0,1,0");
+}
+
+TEST_F(SweepPages, TwoAxesGiveAHeatMapThatCanBeTurned) {
+  EXPECT_EQ(seen({"--arch", "ada", "--set", "banks.count=32,33", "-D", "STRIDE=2,4,32"},
+                 "choose('Figure', 'wavefronts');"
+                 "const first = texts('.heat-map .value');"
+                 "choose('Across', 'banks.count');"
+                 "return [first, texts('.heat-map .value')];"),
+            "2;4;32;1;1;1,2;1;4;1;32;1");
+}
+
+TEST_F(SweepPages, FurtherAxesBecomePanelsAndChoices) {
+  EXPECT_EQ(seen({"--arch", "volta,ada", "--set", "crossbar.broadcast=multicast,none", "--set",
+                  "banks.count=32,64,128", "-D", "STRIDE=0,0,0,0"},
+                 "choose('Figure', 'wavefronts');"
+                 "const first = all('.value')[0].textContent;"
+                 "choose('crossbar.broadcast', 'none');"
+                 "return [all('.heat-map').length, first, all('.value')[0].textContent];"),
+            "2,1,32");
+}
+
+}  // namespace
+}  // namespace smemsim::test
