@@ -43,7 +43,7 @@ struct Advice {
 
 struct Options {
   /// Cycles come from about this many accesses of each kernel. Wavefronts always count all.
-  std::uint64_t simulated_accesses = 100'000;
+  std::uint64_t simulated_accesses = 50'000;
   /// Called now and then with the accesses read so far.
   std::function<void(std::uint64_t)> on_progress{};
 };

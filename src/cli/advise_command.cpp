@@ -20,7 +20,7 @@ void declare_options(CommandLine& line) {
   line.option("write", "FILE", "write the accesses under the best layout, as a trace");
   line.option("html", "FILE", "draw the banks before and after, as one page");
   line.option("simulate", "N",
-              "take cycles from the first N accesses of each kernel (default 100000), or all");
+              "take cycles from the first N accesses of each kernel (default 50000), or all");
 }
 
 advise::Options read_options(const CommandLine& line) {

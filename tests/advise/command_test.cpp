@@ -39,9 +39,11 @@ TEST(AdviseCommand, WritesACleanInputUnchangedWithItsOptions) {
 
 TEST(AdviseCommand, KeepsAddressesListedPastAMatrixIfTheyHaveAPlace) {
   const ScratchFolder folder;
-  const std::string line = "0 ldmatrix.x1" + lanes_with_stride(16) + '\n';
-  advice_json({"-", "--write", folder.path("fixed")}, line + "0 st.b128 [16 * (lane % 31)]\n");
-  EXPECT_THAT(read_file(folder.path("fixed")), testing::StartsWith(line.substr(0, line.rfind(' ')) + " -\n"));
+  advice_json({"-", "--write", folder.path("fixed")},
+              "0 ldmatrix.x1" + lanes_with_stride(32) + "\n0-1 st.b128 [16 * (tid < 62 ? tid : 61)]\n");
+  const std::string first_line = split(read_file(folder.path("fixed")), '\n').at(0);
+  EXPECT_THAT(first_line, testing::AllOf(testing::StartsWith("0 ldmatrix.x1 0 32 64 96 144 176 208 240 256"),
+                                         testing::EndsWith(" 912 944 976 -")));
 }
 
 TEST(AdviseCommand, WritesATraceThatRunsInThePredictedCycles) {

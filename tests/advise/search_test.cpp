@@ -113,10 +113,16 @@ TEST(Advise, KeepsVectorsWholeEvenIfConflictsRemain) {
   EXPECT_EQ(advised.after.bank_conflicts, 3);  // 32 first words of vectors can lie in only 8 banks
 }
 
-constexpr const char* kNamedTranspose =
-    "block 32\n shared float tile[32][32]\n shared float4 rest[{}]\n 0 st.b128 rest[lane]\n"
-    "for i in 0..32\n 0 st.b32 tile[i][lane] data=[32 * i + lane]\n 0 ld.b32 tile[lane][i]\n end\n 0 ld.b128 "
-    "rest[lane]\n";
+constexpr const char* kNamedTranspose = R"(
+    block 256
+    shared float tile[32][32]
+    shared float rest[{}]
+    0 st.b32 rest[lane]
+    for i in 0..32
+      0 st.b32 tile[i][lane] data=[32 * i + lane]
+      0 ld.b32 tile[lane][i]
+    end
+    0 ld.b32 rest[lane])";
 
 TEST(Advise, PadsADeclarationAndMovesWhatFollows) {
   const Advised advised = expect_fixed(chip("ada"), fmt::format(kNamedTranspose, 32));
@@ -127,11 +133,11 @@ TEST(Advise, PadsADeclarationAndMovesWhatFollows) {
 }
 
 TEST(Advise, SwizzlesWherePaddingCostsABlockOrDoesNotFit) {
-  const Advised half_full = expect_fixed(chip("fermi"), fmt::format(kNamedTranspose, (24576 - 4096) / 16));
+  const Advised half_full = expect_fixed(chip("fermi"), fmt::format(kNamedTranspose, (24576 - 4096) / 4));
   EXPECT_EQ(code_of(half_full.changes().at(0)).subscripts, "tile[row][col ^ (row & 31)]");
   EXPECT_EQ(half_full.kernel().choices.at(0).resident_blocks, 2);
   EXPECT_EQ(half_full.kernel().choices.at(1).resident_blocks, 1);
-  const Advised full = expect_fixed(chip("fermi"), fmt::format(kNamedTranspose, (49152 - 4096) / 16));
+  const Advised full = expect_fixed(chip("fermi"), fmt::format(kNamedTranspose, (49152 - 4096) / 4));
   for (const advise::Choice& choice : full.kernel().choices) EXPECT_EQ(choice.layout.extra_bytes(), 0);
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "src/advise/code.h"
 #include "src/support/text.h"
 #include "src/trace/kernel_name.h"
@@ -9,7 +11,7 @@
 namespace smemsim::advise {
 namespace {
 
-constexpr std::size_t kMostNamed = 3;
+constexpr std::size_t kLongestList = 24;
 /// A gain of less than one part in this many is what a search finds in random addresses too.
 constexpr unsigned kSlightGain = 20;
 constexpr unsigned kKeplerBankBytes = 8;
@@ -93,12 +95,16 @@ std::string name_of(const Profile& profile) {
 }
 
 std::string summary_of(const Choice& choice) {
-  std::vector<std::string> parts;
+  std::map<Family, std::vector<std::string>> changed;
   for (const PlacedRegion& placed : choice.layout.regions()) {
-    if (!placed.map.is_identity())
-      parts.push_back(verb_for(family_of(placed.map)) + ' ' + name_of(*placed.region));
+    if (!placed.map.is_identity()) changed[family_of(placed.map)].push_back(name_of(*placed.region));
   }
-  if (parts.size() > kMostNamed) parts = {"change " + counted(parts.size(), "region")};
+  std::vector<std::string> parts;
+  for (const auto& [family, names] : changed) {
+    const std::string listed = fmt::format("{}", fmt::join(names, " and "));
+    const bool is_short = names.size() == 1 || listed.size() <= kLongestList;
+    parts.push_back(verb_for(family) + ' ' + (is_short ? listed : counted(names.size(), "region")));
+  }
   if (choice.bank_mode) parts.push_back(fmt::format("{}-byte bank mode", *choice.bank_mode));
   return fmt::format("{}", fmt::join(parts, ", "));
 }
