@@ -42,7 +42,7 @@ std::tuple<std::uint64_t, Effort, unsigned> standing_of(const std::vector<Search
 }  // namespace
 
 std::vector<SearchedRegion> RegionSearch::search(const Region& region) const {
-  const std::vector<SearchedRegion> whole{search_whole(region)};
+  std::vector<SearchedRegion> whole{search_whole(region)};
   const auto [excess, effort, changed] = standing_of(whole);
   if ((excess == 0 && effort <= Effort::kOneStep) || region.declared_row_bytes() != 0) return whole;
   const std::vector<Region> tiles = likely_tiles(region);
