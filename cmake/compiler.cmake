@@ -17,15 +17,33 @@ if(SMEMSIM_SANITIZE)
   add_link_options(-fsanitize=${SMEMSIM_SANITIZE})
 endif()
 
-# smemsim_library(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...]) makes the target smemsim_NAME.
-# There is one a folder, so that the links show which way dependencies run.
+# Results must not depend on whether the processor can fuse a multiply and an add.
+add_compile_options(-ffp-contract=off)
+
+# Packing neighbouring scalars into vectors stalls the loads that follow; loops are still vectorised.
+set(SMEMSIM_HOT_OPTIONS $<$<CONFIG:Release>:-O3> -fno-tree-slp-vectorize)
+if(NOT SMEMSIM_PORTABLE AND NOT CMAKE_CROSSCOMPILING)
+  include(CheckCXXSourceRuns)
+  check_cxx_source_runs("int main() { return !(__builtin_cpu_supports(\"avx2\") && __builtin_cpu_supports(\"bmi2\")); }"
+    SMEMSIM_HOST_HAS_AVX2)
+  list(APPEND SMEMSIM_HOT_OPTIONS $<$<BOOL:${SMEMSIM_HOST_HAS_AVX2}>:-march=x86-64-v3>
+    $<$<BOOL:${SMEMSIM_HOST_HAS_AVX2}>:-mtune=skylake>)
+endif()
+
+# smemsim_library(NAME [HOT] SOURCES ... [PUBLIC ...] [PRIVATE ...]) makes the target smemsim_NAME.
+# There is one a folder, so that the links show which way dependencies run. HOT marks those that every access
+# passes through: each is compiled as one unit, with the vector instructions that this processor has.
 function(smemsim_library name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(ARG "HOT" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   add_library(smemsim_${name} STATIC ${ARG_SOURCES})
   target_include_directories(smemsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(smemsim_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
-  # Most code is not on the per-access path; folders that are ask for more.
-  target_compile_options(smemsim_${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+  if(ARG_HOT)
+    target_compile_options(smemsim_${name} PRIVATE ${SMEMSIM_HOT_OPTIONS})
+    set_target_properties(smemsim_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  else()
+    target_compile_options(smemsim_${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+  endif()
 endfunction()
 
 # smemsim_embed(TARGET FILE NAME) lets TARGET's sources write `#include "NAME.inc"` for the text of FILE

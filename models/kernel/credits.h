@@ -1,43 +1,40 @@
 #pragma once
 
 #include <systemc>
-#include <utility>
 
-#include "models/kernel/stage.h"
+#include "models/logic/cycle.h"
 
 namespace smemsim {
 
-/// Room in a buffer of another stage. As on a Link, freed room counts from the next cycle, and a call that
-/// finds too little sets the sender's alarm for when there may be more.
+/// The room in another stage's queue, for entries and for their data. As on a Link, freed room counts from
+/// the next cycle.
 class Credits final : public sc_core::sc_interface, public sc_core::sc_object {
  public:
-  Credits(const char* name, Stage& sender, unsigned capacity)
-      : sc_object(name), sender_(sender), free_(capacity) {}
+  Credits(const char* name, unsigned entries, unsigned words)
+      : sc_object(name), entries_(entries), words_(words) {}
 
-  bool available(unsigned amount, Cycle now) {
-    if (amount + (freed_at_ == now ? freed_ : 0) <= free_) return true;
-    sender_waits_ = amount > free_;
-    if (!sender_waits_) sender_.wake_at(now + 1);
-    return false;
+  bool has_entry(Cycle now) const { return entries_ > (freed_at_ == now ? 1U : 0U); }
+  bool has_words(unsigned words, Cycle now) const {
+    return words_ >= words + (freed_at_ == now ? freed_words_ : 0);
   }
-  void take(unsigned amount) { free_ -= amount; }
+  void take_entry(unsigned words) {
+    --entries_;
+    words_ -= words;
+  }
 
   /// At most once a cycle.
-  void give_back(unsigned amount, Cycle now) {
-    free_ += amount;
-    freed_ = amount;
+  void free_entry(unsigned words, Cycle now) {
+    ++entries_;
+    words_ += words;
+    freed_words_ = words;
     freed_at_ = now;
-    if (std::exchange(sender_waits_, false)) sender_.wake_at(now + 1);
   }
 
  private:
-  Stage& sender_;
-  unsigned free_;
-  unsigned freed_ = 0;
+  unsigned entries_;
+  unsigned words_;
+  unsigned freed_words_ = 0;
   Cycle freed_at_ = kNever;
-  bool sender_waits_ = false;
 };
-
-using CreditPort = sc_core::sc_port<Credits>;
 
 }  // namespace smemsim

@@ -7,51 +7,37 @@
 
 namespace smemsim {
 
-/// A module that steps only in the cycles in which it has work. In lock step its own process calls `step`;
-/// otherwise the SM does, ahead of simulated time.
-///
-/// A stage keeps only its earliest alarm, so each step sets the next one anew. A needless step changes
-/// nothing.
+/// A module of the pipeline. In lock step its own process calls `step`; otherwise the SM does, ahead of
+/// simulated time. After a cycle in which no stage did anything, time jumps to the first of their timers.
 class Stage : public sc_core::sc_module {
  public:
-  Cycle alarm() const { return alarm_; }
-  void wake_at(Cycle cycle) {
-    if (cycle >= alarm_) return;
-    alarm_ = cycle;
-    arm();
-  }
-  /// Hands the alarm to the stage's own process, if it falls in lock step.
-  void arm() {
-    if (alarm_ < timebase_.lock_step_end()) notify();
-  }
-  /// True, once, if the stage must step in this cycle.
-  bool take_alarm(Cycle now) {
-    if (alarm_ > now) return false;
-    alarm_ = kNever;
-    return true;
-  }
+  /// Does one cycle's work, and returns whether there was any. A needless step changes nothing.
+  virtual bool step(Cycle now) = 0;
+  /// The first later cycle in which the stage may have work although no other stage has had any; else kNever.
+  virtual Cycle next_timer(Cycle now) const = 0;
 
   /// Null for none.
   void set_probe(Probe* probe) { probe_ = probe; }
 
-  virtual void step(Cycle now) = 0;
-
  protected:
-  /// `probe` may be null.
-  Stage(const sc_core::sc_module_name& name, Timebase& timebase, Probe* probe);
+  Stage(const sc_core::sc_module_name& name, Timebase& timebase);
 
   Timebase& timebase() const { return timebase_; }
   Probe* probe() const { return probe_; }
 
  private:
   SC_HAS_PROCESS(Stage);
-  void notify();
   void run_in_lock_step();
 
-  Cycle alarm_ = kNever;
   Timebase& timebase_;
-  Probe* probe_;
-  sc_core::sc_event due_;
+  Probe* probe_ = nullptr;
 };
+
+/// The first of `cycles` that comes after `now`; else kNever.
+constexpr Cycle first_after(Cycle now, std::initializer_list<Cycle> cycles) {
+  Cycle first = kNever;
+  for (const Cycle cycle : cycles) first = cycle > now && cycle < first ? cycle : first;
+  return first;
+}
 
 }  // namespace smemsim

@@ -1,4 +1,4 @@
-smemsim_library(logic SOURCES
+smemsim_library(logic HOT SOURCES
   atomic_alu.cpp
   bank_map.cpp
   bank_storage.cpp

@@ -15,15 +15,17 @@ Column BankMap::column_of(Address address) const {
   return first_column(chunk % banks_) + chunk / banks_ * chunk_words_ + word % chunk_words_;
 }
 
-void BankMap::place(const PerLane<Address>& address, unsigned word, Row first_row,
-                    Placement& placement) const {
+void BankMap::place(const PerLane<Address>& __restrict address, unsigned word, Row first_row,
+                    Placement& __restrict placement) const {
   if (plain_) {
     const unsigned row_shift = std::countr_zero(columns_);
+    const unsigned bank_shift = bank_shift_;
     const unsigned column_mask = columns_ - 1;
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       const unsigned index = address[lane] / kWordBytes + word;
       placement.row[lane] = first_row + (index >> row_shift);
       placement.column[lane] = index & column_mask;
+      placement.bank[lane] = (index & column_mask) >> bank_shift;
     }
     return;
   }
@@ -31,6 +33,7 @@ void BankMap::place(const PerLane<Address>& address, unsigned word, Row first_ro
     const Address at = address[lane] + word * kWordBytes;
     placement.row[lane] = first_row + row_of(at);
     placement.column[lane] = column_of(at);
+    placement.bank[lane] = bank_at(placement.column[lane]);
   }
 }
 

@@ -16,7 +16,8 @@ inline constexpr unsigned kMaxColumns = kMaxBanks * kMaxBankBytes / kWordBytes;
 /// Where one word of each lane's access lies.
 struct Placement {
   PerLane<Row> row;
-  PerLane<Column> column;
+  PerLane<std::uint16_t> column;
+  PerLane<std::uint16_t> bank;
 };
 
 /// Maps addresses to banks and rows. Consecutive chunks of `interleave` bytes go to consecutive banks; where

@@ -7,20 +7,35 @@ namespace smemsim {
 BankStorage::BankStorage(const BankParameters& banks, unsigned bytes)
     : map_(banks), words_(std::size_t{rows_for(banks, bytes)} * map_.columns()) {}
 
-void BankStorage::access(Wavefront& wavefront) {
-  const auto for_open_words = [&, map = map_, words = words_.data()](const auto& visit) {
-    for (unsigned word = 0; word < map.words_per_bank(); ++word) {
-      for (const unsigned bank : wavefront.select.open_banks()) {
-        const Column column = map.first_column(bank) + word;
-        visit(column, words[wavefront.select.row(bank) * map.columns() + column]);
-      }
+template <class Visit>
+void BankStorage::for_open_cells(const RowSelect& select, const Visit& visit) {
+  const unsigned columns = map_.columns();
+  const unsigned words_per_bank = map_.words_per_bank();
+  select.for_groups([&](unsigned first_bank, LaneMask open) {
+    PerLane<unsigned> row_start;
+    for (unsigned bank = 0; bank < kWarpSize; ++bank)
+      row_start[bank] = select.row(std::size_t{first_bank} + bank) * columns;
+    Word* const cells = words_.data();
+    if (words_per_bank == 1) {
+      return for_lanes(open, [&](std::size_t bank) {
+        visit(first_bank + bank, (cells + first_bank + bank)[row_start[bank]]);
+      });
     }
-  };
+    for (const unsigned bank : Lanes(open)) {
+      const Column first = map_.first_column(first_bank + bank);
+      for (Column column = first; column < first + words_per_bank; ++column)
+        visit(column, cells[row_start[bank] + column]);
+    }
+  });
+}
+
+void BankStorage::access(Wavefront& wavefront) {
   if (wavefront.reads()) {
-    for_open_words([&](Column column, Word cell) { wavefront.read_data[column] = cell; });
+    for_open_cells(wavefront.select,
+                   [&](std::size_t column, Word cell) { wavefront.read_data[column] = cell; });
   }
   if (wavefront.writes()) {
-    for_open_words([&](Column column, Word& cell) {
+    for_open_cells(wavefront.select, [&](std::size_t column, Word& cell) {
       cell = merge_bytes(cell, wavefront.write_data[column], wavefront.enables[column]);
     });
   }

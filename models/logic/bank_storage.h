@@ -24,6 +24,10 @@ class BankStorage {
   const BankMap& map() const { return map_; }
 
  private:
+  /// Calls `visit(column, cell)` for each word of each open row.
+  template <class Visit>
+  void for_open_cells(const RowSelect& select, const Visit& visit);
+
   BankMap map_;
   std::vector<Word> words_;
 };

@@ -22,6 +22,10 @@ using WordMasks = std::array<LaneMask, kMaxLaneWords>;
 using Placements = std::array<Placement, kMaxLaneWords>;
 
 constexpr LaneMask any_word(const WordMasks& masks) { return masks[0] | masks[1] | masks[2] | masks[3]; }
+/// How many of the masks need a look: most accesses have one word.
+constexpr unsigned word_count(const WordMasks& masks) {
+  return (masks[1] | masks[2] | masks[3]) == 0 ? 1 : kMaxLaneWords;
+}
 
 /// Decides who goes in one pass. Lower lanes have priority, and some lane always goes.
 class ConflictResolver {
@@ -37,7 +41,7 @@ class ConflictResolver {
   WordMasks grant_lanes(const PerLane<Address>& address, const Placements& placements,
                         const WordMasks& pending, Sharing sharing, RowSelect& select) const;
 
-  BankMap map_;
+  unsigned banks_;
   BankAddressing addressing_;
 };
 

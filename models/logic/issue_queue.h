@@ -44,7 +44,7 @@ class IssueQueue {
  private:
   void read_head(Cycle from) {
     const Cycle start = std::max(from, port_free_);
-    const unsigned words = head().data_words();
+    const unsigned words = head().data_words;
     port_free_ = start + register_cycles_ * (1 + words);
     head_ready_ = words == 0 ? start : start + register_cycles_ * words + data_latency_;
     head_epoch_ = head().epoch;

@@ -58,10 +58,11 @@ void prepare_operands(Instruction& instruction, unsigned warp) {
 }
 
 void route_read_data(const Wavefront& wavefront, LaneValues& result) {
-  for (unsigned word = 0; word < kMaxLaneWords; ++word) {
-    const PerLane<Column>& column = wavefront.request->progress.placements[word].column;
-    for (const unsigned lane : Lanes(wavefront.granted[word]))
-      result[word][lane] = wavefront.read_data[column[lane]];
+  const Placements& placements = wavefront.request->progress.placements;
+  for (unsigned word = word_count(wavefront.granted); word-- > 0;) {
+    for_lanes(wavefront.granted[word], [&](std::size_t lane) {
+      result[word][lane] = wavefront.read_data[placements[word].column[lane]];
+    });
   }
 }
 

@@ -27,7 +27,7 @@ constexpr LaneMask lane_bit(unsigned lane) { return LaneMask{1} << lane; }
 constexpr bool has_lane(LaneMask mask, unsigned lane) { return (mask & lane_bit(lane)) != 0; }
 constexpr LaneMask first_lanes(unsigned count) { return count < kWarpSize ? lane_bit(count) - 1 : kAllLanes; }
 constexpr unsigned lowest_lane(LaneMask mask) { return std::countr_zero(mask); }
-constexpr unsigned highest_lane(LaneMask mask) { return kWarpSize - 1 - std::countl_zero(mask); }
+constexpr unsigned highest_lane(LaneMask mask) { return (kWarpSize - 1) ^ std::countl_zero(mask); }
 constexpr unsigned lane_count(LaneMask mask) { return std::popcount(mask); }
 
 /// The positions of the set bits of a mask, in ascending order: `for (unsigned lane : Lanes(mask))`.

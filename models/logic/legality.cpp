@@ -1,6 +1,6 @@
 #include "models/logic/legality.h"
 
-#include "models/logic/address_match.h"
+#include "models/logic/lane_loops.h"
 
 namespace smemsim {
 namespace {

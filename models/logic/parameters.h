@@ -33,8 +33,9 @@ struct SchedulerParameters {
   unsigned access_interval = 1;  ///< from a warp's access to its next
   unsigned barrier_delay = 1;    ///< from a warp's access to its next barrier
   unsigned queue_depth = 1;
-  unsigned register_cycles = 1;  ///< to read one register of a queued access: its address, then its data
-  unsigned data_latency = 0;     ///< more, until the data has arrived
+  bool rotate_when_full = false;  ///< after an access has filled the queue, picks go round robin
+  unsigned register_cycles = 1;   ///< to read one register of a queued access: its address, then its data
+  unsigned data_latency = 0;      ///< more, until the data has arrived
 };
 
 struct BarrierParameters {

@@ -51,7 +51,8 @@ PassSequencer::PassSequencer(const Parameters& parameters)
                                                                                 : Sharing::kSameRow),
       ignore_conflicts_(parameters.crossbar.ignore_conflicts) {}
 
-void PassSequencer::begin(const Instruction& instruction, Row first_row, Progress& progress) const {
+[[gnu::flatten]] void PassSequencer::begin(const Instruction& instruction, Row first_row,
+                                           Progress& progress) const {
   const Operation& op = instruction.op;
   progress.plan = planner_.plan(instruction);
   for (unsigned word = 0; word < op.words(); ++word) {
@@ -68,10 +69,7 @@ void PassSequencer::begin(const Instruction& instruction, Row first_row, Progres
   if (op.kind == OpKind::kAsyncCopy)
     return begin_sweep(progress, lanes, BankAction::kWrite, Sharing::kOneLane);
   if (op.is_store()) return begin_sweep(progress, lanes, BankAction::kWrite, store_sharing_);
-  if (runs_as_loop(atomics_, op)) {
-    progress.looping_lanes = lanes;
-    return begin_sweep(progress, lanes, BankAction::kProbe, load_sharing_);
-  }
+  if (runs_as_loop(atomics_, op)) return begin_loop_turn(instruction, lanes, progress);
   if (op.is_cas()) progress.passes_per_grant = atomics_.cas_passes;
   const bool merges = op.atomic == AtomicOp::kAddOne && atomics_.merge_increments;
   begin_sweep(progress, lanes, BankAction::kUpdate, merges ? Sharing::kSameRow : Sharing::kOneLane);
@@ -86,7 +84,8 @@ void PassSequencer::begin_sweep(Progress& progress, LaneMask lanes, BankAction a
   open_phase(progress, 0);
 }
 
-void PassSequencer::next_pass(const Instruction& instruction, Progress& progress, Pass& pass) const {
+[[gnu::flatten]] void PassSequencer::next_pass(const Instruction& instruction, Progress& progress,
+                                               Pass& pass) const {
   pass.number = progress.cost.wavefronts++;
   pass.phase = progress.phase;
   pass.sharing = progress.sharing;
@@ -110,9 +109,21 @@ void PassSequencer::next_pass(const Instruction& instruction, Progress& progress
       open_phase(progress, progress.phase + 1) ? Sequel::kNextPhase : end_sweep(instruction, progress);
 }
 
+// Each turn starts with an ordinary load by the lanes that are left.
+void PassSequencer::begin_loop_turn(const Instruction& instruction, LaneMask lanes,
+                                    Progress& progress) const {
+  progress.plan =
+      planner_.plan(Operation::plain(OpKind::kLoad, instruction.op.bytes), instruction.address, lanes);
+  progress.looping_lanes = lanes;
+  progress.failing_lanes = 0;
+  progress.passes_per_grant = 1;
+  begin_sweep(progress, lanes, BankAction::kProbe, load_sharing_);
+}
+
 // A lock goes to one lane of each word. A compare-and-store lets one lane of each bank try in each phase, and
 // it fails all the same if an earlier phase has changed its word.
-LaneMask PassSequencer::loop_winners(const Instruction& instruction, const Progress& progress) const {
+[[gnu::noinline]] LaneMask PassSequencer::loop_winners(const Instruction& instruction,
+                                                       const Progress& progress) const {
   if (ignore_conflicts_) return progress.looping_lanes;
   if (atomics_.retry_loop == RetryLoop::kLock)
     return first_at_each_word(instruction.address, progress.looping_lanes);
@@ -133,11 +144,10 @@ Sequel PassSequencer::end_sweep(const Instruction& instruction, Progress& progre
   const LaneMask looping = progress.looping_lanes;
   if (looping == 0) return Sequel::kDone;
   if (progress.action == BankAction::kUpdate) {
-    progress.failing_lanes = 0;
-    progress.passes_per_grant = 1;
-    begin_sweep(progress, looping, BankAction::kProbe, load_sharing_);
+    begin_loop_turn(instruction, looping, progress);
     return Sequel::kRetry;
   }
+  progress.plan = planner_.plan(instruction);
   const bool locks = atomics_.retry_loop == RetryLoop::kLock;
   const LaneMask winners = loop_winners(instruction, progress);
   progress.looping_lanes = progress.failing_lanes = looping & ~winners;

@@ -78,6 +78,7 @@ class PassSequencer {
 
  private:
   void begin_sweep(Progress& progress, LaneMask lanes, BankAction action, Sharing sharing) const;
+  void begin_loop_turn(const Instruction& instruction, LaneMask lanes, Progress& progress) const;
   LaneMask loop_winners(const Instruction& instruction, const Progress& progress) const;
   Sequel end_sweep(const Instruction& instruction, Progress& progress) const;
 

@@ -17,13 +17,11 @@ unsigned phase_bytes(const Parameters& parameters) {
   return row - below < 2 * below - row ? below : 2 * below;
 }
 
-LaneMask unpaired_lanes(const Instruction& instruction, unsigned distance) {
+LaneMask unpaired_lanes(const PerLane<Address>& address, LaneMask active, unsigned distance) {
   LaneMask unpaired = 0;
-  for (const unsigned lane : Lanes(instruction.active)) {
+  for (const unsigned lane : Lanes(active)) {
     const unsigned partner = lane ^ distance;
-    if (has_lane(instruction.active, partner) && instruction.address[lane] != instruction.address[partner]) {
-      unpaired |= lane_bit(lane);
-    }
+    unpaired |= has_lane(active, partner) && address[lane] != address[partner] ? lane_bit(lane) : 0;
   }
   return unpaired;
 }
@@ -46,15 +44,16 @@ bool PhasePlanner::may_merge(const Operation& op) const {
          crossbar_.merge_loads == LoadMerging::kLanePairs && unmerged_lanes(op) < crossbar_.phase_lanes;
 }
 
-PhasePlan PhasePlanner::plan(const Instruction& instruction) const {
-  const Operation& op = instruction.op;
+PhasePlan PhasePlanner::plan(const Operation& op, const PerLane<Address>& address, LaneMask active) const {
   PhasePlan plan;
   plan.group_lanes = unmerged_lanes(op);
   plan.parts = divide(op.bytes, part_bytes(op));
   plan.part_words = divide(op.words(), plan.parts);
   if (may_merge(op)) {
     // Paired lanes need half the return wires, but only if the whole warp pairs up the same way.
-    plan.merged_with = unpaired_lanes(instruction, 1) == 0 ? 1 : unpaired_lanes(instruction, 2) == 0 ? 2 : 0;
+    plan.merged_with = unpaired_lanes(address, active, 1) == 0   ? 1
+                       : unpaired_lanes(address, active, 2) == 0 ? 2
+                                                                 : 0;
     if (plan.merged_with != 0) plan.group_lanes *= 2;
   }
   plan.groups = std::max(1U, divide(std::bit_width(op.address_lanes()), plan.group_lanes));

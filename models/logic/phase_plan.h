@@ -36,13 +36,16 @@ struct PhasePlan {
 unsigned phase_bytes(const Parameters& parameters);
 
 /// The active lanes whose partner, lane ^ `distance`, is active with another address.
-LaneMask unpaired_lanes(const Instruction& instruction, unsigned distance);
+LaneMask unpaired_lanes(const PerLane<Address>& address, LaneMask active, unsigned distance);
 
 class PhasePlanner {
  public:
   explicit PhasePlanner(const Parameters& parameters);
 
-  PhasePlan plan(const Instruction& instruction) const;
+  PhasePlan plan(const Instruction& instruction) const {
+    return plan(instruction.op, instruction.address, instruction.active);
+  }
+  PhasePlan plan(const Operation& op, const PerLane<Address>& address, LaneMask active) const;
   /// Whether this operation's phases would double if its lanes paired up.
   bool may_merge(const Operation& op) const;
 

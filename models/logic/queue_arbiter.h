@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "models/logic/issue_queue.h"
@@ -10,31 +11,27 @@ namespace smemsim {
 /// accesses; instead, no access leaves while one from before the barrier is still queued.
 class QueueArbiter {
  public:
-  struct Choice {
-    IssueQueue* queue = nullptr;
-    Cycle next_ready = kNever;  ///< without a queue: when there will be one, unless something is pushed
-  };
-
-  /// The choice keeps its turn until `served`.
-  Choice choose(std::span<IssueQueue> queues, Cycle now) {
-    std::uint64_t oldest = kNever;
-    for (const IssueQueue& queue : queues) oldest = std::min(oldest, queue.head_epoch());
-    Choice choice;
-    chosen_ = turn_;
-    for (std::size_t tried = 0; tried < queues.size(); ++tried, ++chosen_) {
-      if (chosen_ == queues.size()) chosen_ = 0;
-      IssueQueue& queue = queues[chosen_];
-      if (queue.head_epoch() != oldest) continue;
-      if (queue.head_ready() <= now) return {&queue};
-      choice.next_ready = std::min(choice.next_ready, queue.head_ready());
+  /// The chosen queue keeps its turn until it is `served`.
+  std::optional<std::size_t> choose(std::span<const IssueQueue> queues, Cycle now) {
+    std::size_t index = turn_;
+    for (std::size_t tried = 0; tried < queues.size(); ++tried, ++index) {
+      index = index == queues.size() ? 0 : index;
+      if (queues[index].head_ready() <= now && is_oldest(queues, queues[index].head_epoch())) return index;
     }
-    return choice;
+    return std::nullopt;
   }
-  void served() { turn_ = chosen_ + 1; }
+  void served(std::size_t index) { turn_ = index + 1; }
 
  private:
+  bool is_oldest(std::span<const IssueQueue> queues, std::uint64_t epoch) {
+    if (epoch == oldest_) return true;
+    oldest_ = epoch;
+    for (const IssueQueue& queue : queues) oldest_ = std::min(oldest_, queue.head_epoch());
+    return epoch == oldest_;
+  }
+
   std::size_t turn_ = 0;
-  std::size_t chosen_ = 0;
+  std::uint64_t oldest_ = 0;  ///< no queued access has an older epoch
 };
 
 }  // namespace smemsim

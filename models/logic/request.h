@@ -22,6 +22,7 @@ struct Request {
   Row first_row = 0;           ///< of the block's allocation
   std::uint64_t epoch = 0;     ///< barriers that had opened in the SM when this was issued
   Request* younger = nullptr;  ///< the next access in flight of the same warp
+  unsigned data_words = 0;     ///< registers of data that travel with it
   Cycle issue_cycle = 0;
   Cycle complete_cycle = 0;
 
@@ -29,22 +30,15 @@ struct Request {
   std::uint32_t replays = 0;  ///< times that the scheduler issued it again
   Cycle replay_cycle = 0;     ///< the verdict: the earliest cycle for a replay, or kNever if none is needed
 
-  LaneMask racing = 0;    ///< lanes of a store that share an address with a lane of another value
-  LaneMask outvoted = 0;  ///< those that the write policy rules out, whichever pass they go in
+  bool may_collide = false;  ///< false for a store whose addresses are known to differ
+  LaneMask racing = 0;       ///< lanes of a store that share an address with a lane of another value
+  LaneMask outvoted = 0;     ///< those that the write policy rules out, whichever pass they go in
 
   /// From the issue on, `data` holds the bytes for each lane's address: defaults are filled in, and the
   /// fragments of an stmatrix have become rows.
   Instruction instruction{};
   Progress progress{};
   LaneValues result{};  ///< at completion, what each lane receives
-
-  /// The registers of data that travel with it. A copy's data comes from global memory.
-  unsigned data_words() const {
-    const Operation& op = instruction.op;
-    if (op.is_load() || op.kind == OpKind::kAsyncCopy || op.atomic == AtomicOp::kAddOne || replays != 0)
-      return 0;
-    return op.value_words() * (op.is_cas() ? 2 : 1);
-  }
 };
 
 }  // namespace smemsim

@@ -30,10 +30,12 @@ class WarpPicker {
 
   /// Whether a warp that stays ready keeps the scheduler.
   bool greedy() const { return policy_ != SchedulingPolicy::kLooseRoundRobin; }
+  /// Sets the policy aside for round robin, so that no warp starves behind a full queue.
+  void set_rotating(bool rotating) { rotating_ = rotating; }
 
  private:
   unsigned choose(WarpMask ready, const WarpAges& launched) const {
-    if (!greedy()) {
+    if (!greedy() || rotating_) {
       const WarpMask later = ready & -(last_ << 1);
       return std::countr_zero(later != 0 ? later : ready);
     }
@@ -48,6 +50,7 @@ class WarpPicker {
   }
 
   SchedulingPolicy policy_;
+  bool rotating_ = false;
   WarpMask last_ = 0;
 };
 

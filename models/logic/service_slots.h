@@ -15,12 +15,10 @@ class ServiceSlots {
   struct Slot {
     Ring<Request*> requests;
     unsigned owner = 0;
+    unsigned load = 0;        ///< requests that have not had their last turn
     Cycle owned_until = 0;    ///< an emptied slot is given up at its next turn
     unsigned idle_turns = 0;  ///< owed for the empty phases of the request that has just had its last pass
     unsigned idle_words = 0;  ///< the data words that this request still holds
-
-    std::size_t load() const { return requests.size() + (idle_turns != 0 ? 1 : 0); }
-    bool owned(Cycle now) const { return load() != 0 || now < owned_until; }
   };
 
   explicit ServiceSlots(const Parameters& parameters)
@@ -43,24 +41,27 @@ class ServiceSlots {
       epoch_ = request.epoch;
     }
     const unsigned warp = request.issuer.slot;
-    const auto own =
-        std::ranges::find_if(slots_, [&](const Slot& slot) { return slot.owner == warp && slot.owned(now); });
-    Slot& slot = own != slots_.end() ? *own : slots_[turn_];
-    if (own != slots_.end() ? slot.load() == slot.requests.capacity() : slot.owned(now)) return false;
+    Slot& latest = slots_[latest_slot_[warp]];
+    const bool follows = latest.owner == warp && now < latest.owned_until;
+    Slot& slot = follows ? latest : slots_[turn_];
+    if (follows ? slot.load == slot.requests.capacity() : now < slot.owned_until) return false;
+    if (!follows) latest_slot_[warp] = turn_;
     slot.owner = warp;
+    slot.owned_until = kNever;
     slot.requests.push(&request);
+    ++slot.load;
     ++load_;
     return true;
   }
 
   /// The banks are busy, so this cycle's slot tries again in the next.
   void keep_turn() { keeps_turn_ = true; }
-  void use_turn(Cycle now) {
-    slots_[turn_].owned_until = now + count_;
-    fence_end_ = now + fence_cycles_;
+  /// A request has had its last turn in this cycle.
+  void leave(Slot& slot) {
+    --load_;
+    slot.owned_until = --slot.load == 0 ? turn_cycle_ + count_ : kNever;
+    fence_end_ = turn_cycle_ + fence_cycles_;
   }
-  /// A request has had its last turn.
-  void leave() { --load_; }
 
   bool busy() const { return load_ != 0; }
   unsigned load() const { return load_; }
@@ -70,7 +71,8 @@ class ServiceSlots {
   unsigned count_;
   unsigned fence_cycles_;
   unsigned load_ = 0;
-  std::size_t turn_ = 0;
+  std::array<unsigned, kMaxWarps> latest_slot_{};
+  unsigned turn_ = 0;
   Cycle turn_cycle_ = 0;
   bool keeps_turn_ = false;
   std::uint64_t epoch_ = 0;

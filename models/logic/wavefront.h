@@ -9,17 +9,23 @@
 namespace smemsim {
 
 /// Bit i enables byte i of a word.
-using ByteEnables = std::uint8_t;
+using ByteEnables = std::uint16_t;
+inline constexpr ByteEnables kAllBytes = 0xF;
 
 /// The bits of a word that `enables` covers.
-constexpr Word enabled_bits(ByteEnables enables) {
-  constexpr Word kSpreadBits = 0x00204081;
-  constexpr Word kLowBitOfEachByte = 0x01010101;
-  return (enables * kSpreadBits & kLowBitOfEachByte) * 0xFF;
+inline Word enabled_bits(ByteEnables enables) {
+  static constexpr std::array<Word, kAllBytes + 1> kBits = [] {
+    std::array<Word, kAllBytes + 1> bits{};
+    for (unsigned set = 0; set <= kAllBytes; ++set) {
+      for (const unsigned byte : SetBits(set)) bits[set] |= Word{0xFF} << 8 * byte;
+    }
+    return bits;
+  }();
+  return kBits[enables];
 }
 
-constexpr Word merge_bytes(Word kept, Word written, ByteEnables enables) {
-  return (kept & ~enabled_bits(enables)) | (written & enabled_bits(enables));
+inline Word merge_bytes(Word kept, Word written, ByteEnables enables) {
+  return kept ^ ((kept ^ written) & enabled_bits(enables));
 }
 
 /// Where an access of `bytes` at `address` lies within each word that it touches.
@@ -27,9 +33,9 @@ struct ByteField {
   constexpr ByteField(Address address, unsigned bytes)
       : shift(address % kWordBytes * 8),
         enables(static_cast<ByteEnables>(bytes < kWordBytes ? ((1U << bytes) - 1) << address % kWordBytes
-                                                            : 0xF)) {}
+                                                            : kAllBytes)) {}
 
-  constexpr Word extract(Word word) const { return (word & enabled_bits(enables)) >> shift; }
+  Word extract(Word word) const { return (word & enabled_bits(enables)) >> shift; }
   constexpr Word place(Word value) const { return value << shift; }
 
   unsigned shift;

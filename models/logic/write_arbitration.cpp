@@ -9,23 +9,23 @@ namespace smemsim {
 namespace {
 
 /// Whether some address may be shared: false for rising addresses, and for most scattered ones.
-bool may_share_addresses(const Instruction& store, LaneMask lanes) {
-  unsigned falls = 0;
-  for (unsigned lane = 1; lane < kWarpSize; ++lane)
-    falls += store.address[lane] <= store.address[lane - 1] ? 1 : 0;
-  if (falls == 0) return false;
+bool may_share_addresses(const Instruction& store) {
+  // A shifted copy, so that the comparison is one of whole vectors.
+  PerLane<Address> next;
+  std::copy(store.address.begin() + 1, store.address.end(), next.begin());
+  next.back() = ~Address{0};
+  if (lanes_where([&](unsigned lane) { return store.address[lane] >= next[lane]; }) == 0) return false;
 
   constexpr unsigned kHashBits = 12;
   constexpr Address kGoldenRatio = 0x9E3779B1;
   std::array<std::uint64_t, (1U << kHashBits) / 64> seen{};
-  std::uint64_t repeats = 0;
-  for (const unsigned lane : Lanes(lanes)) {
+  for (const unsigned lane : Lanes(store.active)) {
     const unsigned hash = store.address[lane] * kGoldenRatio >> (32 - kHashBits);
     const std::uint64_t bit = std::uint64_t{1} << hash % 64;
-    repeats |= seen[hash / 64] & bit;
+    if ((seen[hash / 64] & bit) != 0) return true;
     seen[hash / 64] |= bit;
   }
-  return repeats != 0;
+  return false;
 }
 
 /// Under changed-value: the lanes that would store the old value back over a rival's new one.
@@ -73,11 +73,22 @@ void apply_atomics(Wavefront& wavefront, const MemoryView& memory) {
   }
 }
 
+/// Where no two lanes meet in a word, there is nothing to decide.
+void pass_whole_words(Wavefront& wavefront) {
+  const Request& request = *wavefront.request;
+  for (unsigned word = word_count(wavefront.granted); word-- > 0;) {
+    for_lanes(wavefront.granted[word], [&](std::size_t lane) {
+      const Column column = request.progress.placements[word].column[lane];
+      wavefront.write_data[column] = request.instruction.data[word][lane];
+      wavefront.enables[column] = kAllBytes;
+    });
+  }
+}
+
 }  // namespace
 
 LaneMask racing_lanes(const Instruction& store) {
   LaneMask rest = store.active & store.op.address_lanes();
-  if (!may_share_addresses(store, rest)) return 0;
   LaneMask racing = 0;
   while (rest != 0) {
     const unsigned first = lowest_lane(rest);
@@ -99,10 +110,12 @@ void WriteArbitration::arbitrate(Wavefront& wavefront, const MemoryView& memory)
 
   Request& request = *wavefront.request;
   if (wavefront.number == 0) {
-    request.racing = racing_lanes(request.instruction);
+    request.may_collide = may_share_addresses(request.instruction);
+    request.racing = request.may_collide ? racing_lanes(request.instruction) : 0;
     request.outvoted = policy_ == WritePolicy::kChangedValue ? unchanged_rivals(request, memory) : 0;
   }
-  merge_stores(wavefront);
+  if (request.may_collide || request.instruction.op.bytes < kWordBytes) return merge_stores(wavefront);
+  pass_whole_words(wavefront);
 }
 
 // Lanes of one instruction have one aligned size, so two of them write either the same bytes or different

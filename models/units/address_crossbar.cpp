@@ -1,5 +1,7 @@
 #include "models/units/address_crossbar.h"
 
+#include <utility>
+
 #include "models/logic/lane_routing.h"
 
 namespace smemsim {
@@ -18,48 +20,48 @@ unsigned idle_turns(const Request& request) {
 }  // namespace
 
 AddressCrossbar::AddressCrossbar(const sc_core::sc_module_name& name, const Parameters& parameters,
-                                 Timebase& timebase, Probe* probe)
-    : Stage(name, timebase, probe),
+                                 Timebase& timebase)
+    : Stage(name, timebase),
       parameters_(parameters),
       sequencer_(parameters),
       slots_(parameters),
       return_bus_(parameters),
       wavefronts_(kWavefrontBuffers) {}
 
-void AddressCrossbar::step(Cycle now) {
-  return_data(now);
+bool AddressCrossbar::step(Cycle now) {
+  const bool returns = responses->shows(now) && results->has_room(now);
+  if (returns) return_data(responses->take(now), now);
+
   Slot& slot = slots_.begin_cycle(now);
-  admit_requests(now);
-  if (slot.load() != 0) take_turn(slot, now);
-  if (slots_.busy()) wake_at(now + 1);
-  if (probe() == nullptr) return;
-  const unsigned depth = requests->shown(now) + slots_.load();
-  if (std::exchange(reported_depth_, depth) != depth) probe()->on_shared_queue(now, depth);
-  if (requests->size() != 0) wake_at(now + 1);
+  while (requests->shows(now) && slots_.admit(requests->front(), now)) requests->take(now);
+  const bool serves = slots_.busy();
+  if (slot.load != 0) take_turn(slot, now);
+  if (probe() != nullptr) report_depth(now);
+  return returns || serves;
 }
 
-void AddressCrossbar::return_data(Cycle now) {
-  const Wavefront* const wavefront = responses->peek(now);
-  if (wavefront == nullptr || !results->has_room(now)) return;
-  responses->pop(now);
-  Request& request = *wavefront->request;
+Cycle AddressCrossbar::next_timer(Cycle now) const {
+  // A request that shows waits at a fence, or for a slot that is about to be given up.
+  return requests->shows(now) ? now + 1 : first_after(now, {responses->shows_at()});
+}
+
+void AddressCrossbar::report_depth(Cycle now) {
+  unsigned depth = slots_.load();
+  requests->for_each([&](const Request& /*request*/, Cycle shows_at) { depth += shows_at <= now ? 1 : 0; });
+  if (std::exchange(reported_depth_, depth) != depth) probe()->on_shared_queue(now, depth);
+}
+
+void AddressCrossbar::return_data(const Wavefront& wavefront, Cycle now) {
+  Request& request = *wavefront.request;
   const bool returns_values = request.instruction.op.returns_values();
-  if (returns_values && wavefront->action != BankAction::kProbe) route_read_data(*wavefront, request.result);
-  if (wavefront->sequel != Sequel::kDone) return;
+  if (returns_values && wavefront.action != BankAction::kProbe) route_read_data(wavefront, request.result);
+  if (wavefront.sequel != Sequel::kDone) return;
   if (returns_values) finish_result(request.instruction, request.result);
   results->send(&request, return_bus_.completion(request, now));
 }
 
-void AddressCrossbar::admit_requests(Cycle now) {
-  while (Request* const request = requests->peek(now)) {
-    if (!slots_.admit(*request, now)) return wake_at(now + 1);
-    requests->pop(now);
-  }
-}
-
 void AddressCrossbar::take_turn(Slot& slot, Cycle now) {
   if (slot.idle_turns == 0 && !grants->has_room(now)) return slots_.keep_turn();
-  slots_.use_turn(now);
   if (slot.idle_turns != 0) {
     --slot.idle_turns;
   } else {
@@ -68,13 +70,12 @@ void AddressCrossbar::take_turn(Slot& slot, Cycle now) {
     if (sequel != Sequel::kDone && !needs_replay(parameters_.replay, sequel)) return;
     slot.requests.pop();
     slot.idle_turns = idle_turns(request);
-    slot.idle_words = request.data_words();
+    slot.idle_words = request.data_words;
     if (request.replayable) send_verdict(request, sequel, now);
   }
   if (slot.idle_turns != 0) return;
-  slots_.leave();
-  entry_credits->give_back(1, now);
-  data_credits->give_back(slot.idle_words, now);
+  slots_.leave(slot);
+  credits->free_entry(slot.idle_words, now);
 }
 
 Sequel AddressCrossbar::grant_pass(Request& request, Cycle now) {

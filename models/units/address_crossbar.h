@@ -4,6 +4,7 @@
 
 #include "models/kernel/credits.h"
 #include "models/kernel/link.h"
+#include "models/kernel/stage.h"
 #include "models/logic/latency.h"
 #include "models/logic/service_slots.h"
 
@@ -18,8 +19,7 @@ class AddressCrossbar final : public Stage {
   /// The queue that the schedulers share. Its room is counted in credits, which go back after a request's
   /// last turn.
   LinkPort<Request> requests{"requests"};
-  CreditPort entry_credits{"entry_credits"};
-  CreditPort data_credits{"data_credits"};
+  Port<Credits> credits{"credits"};
 
   LinkPort<Wavefront> grants{"grants"};
   LinkPort<Wavefront> responses{"responses"};
@@ -28,19 +28,19 @@ class AddressCrossbar final : public Stage {
   LinkPort<Request> verdicts{"verdicts"};
   LinkPort<Request> results{"results"};
 
-  AddressCrossbar(const sc_core::sc_module_name& name, const Parameters& parameters, Timebase& timebase,
-                  Probe* probe);
+  AddressCrossbar(const sc_core::sc_module_name& name, const Parameters& parameters, Timebase& timebase);
 
-  void step(Cycle now) override;
+  bool step(Cycle now) override;
+  Cycle next_timer(Cycle now) const override;
 
  private:
   using Slot = ServiceSlots::Slot;
 
-  void return_data(Cycle now);
-  void admit_requests(Cycle now);
+  void return_data(const Wavefront& wavefront, Cycle now);
   void take_turn(Slot& slot, Cycle now);
   Sequel grant_pass(Request& request, Cycle now);
   void send_verdict(Request& request, Sequel sequel, Cycle now);
+  void report_depth(Cycle now);
 
   const Parameters& parameters_;
   PassSequencer sequencer_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/kernel/link.h"
+#include "models/kernel/stage.h"
 #include "models/logic/bank_storage.h"
 #include "models/logic/write_arbitration.h"
 
@@ -19,10 +20,10 @@ class BankArray final : public Stage, public BankControl {
   LinkPort<Wavefront> commands{"commands"};
   LinkPort<Wavefront> responses{"responses"};
 
-  BankArray(const sc_core::sc_module_name& name, const Parameters& parameters, Timebase& timebase,
-            Probe* probe);
+  BankArray(const sc_core::sc_module_name& name, const Parameters& parameters, Timebase& timebase);
 
-  void step(Cycle now) override;
+  bool step(Cycle now) override;
+  Cycle next_timer(Cycle now) const override { return first_after(now, {free_at_}); }
   Word latest(Row row, Column column) const override;
   void clear(Row first, unsigned rows) override { storage_.clear(first, rows); }
 

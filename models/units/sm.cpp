@@ -11,31 +11,27 @@ constexpr Cycle kQuantum = 4096;
 Sm::Sm(const sc_core::sc_module_name& name, Parameters parameters, ResultSink& sink, const Options& options)
     : sc_module(name),
       parameters_(std::move(parameters)),
-      lock_step_(options.lock_step),
-      lock_step_probe_(options.probe_only_in_lock_step ? options.probe : nullptr),
+      options_(options),
       timebase_(options.period),
       warp_scheduler_("warp_scheduler", parameters_, timebase_, sink, options.probe),
-      address_crossbar_("address_crossbar", parameters_, timebase_, options.probe),
-      write_arbiter_("write_arbiter", parameters_, timebase_, options.probe),
-      banks_("banks", parameters_, timebase_, options.probe),
-      requests_("requests", warp_scheduler_, address_crossbar_, parameters_.crossbar.queue_depth),
-      entry_credits_("entry_credits", warp_scheduler_, parameters_.crossbar.queue_depth),
-      data_credits_("data_credits", warp_scheduler_, parameters_.crossbar.data_words),
-      grants_("grants", address_crossbar_, write_arbiter_, kWavefrontLinkDepth),
-      commands_("commands", write_arbiter_, banks_, kWavefrontLinkDepth),
-      responses_("responses", banks_, address_crossbar_, kWavefrontLinkDepth),
-      verdicts_("verdicts", address_crossbar_, warp_scheduler_, parameters_.sm.max_warps),
-      results_("results", address_crossbar_, warp_scheduler_, parameters_.crossbar.load_latency + kMaxWarps) {
+      address_crossbar_("address_crossbar", parameters_, timebase_),
+      write_arbiter_("write_arbiter", parameters_, timebase_),
+      banks_("banks", parameters_, timebase_),
+      requests_("requests", parameters_.crossbar.queue_depth),
+      credits_("credits", parameters_.crossbar.queue_depth, parameters_.crossbar.data_words),
+      grants_("grants", kWavefrontLinkDepth),
+      commands_("commands", kWavefrontLinkDepth),
+      responses_("responses", kWavefrontLinkDepth),
+      verdicts_("verdicts", parameters_.sm.max_warps),
+      results_("results", parameters_.crossbar.load_latency + kWarpSize) {
   warp_scheduler_.requests(requests_);
-  warp_scheduler_.entry_credits(entry_credits_);
-  warp_scheduler_.data_credits(data_credits_);
+  warp_scheduler_.credits(credits_);
   warp_scheduler_.verdicts(verdicts_);
   warp_scheduler_.results(results_);
   warp_scheduler_.banks(banks_);
 
   address_crossbar_.requests(requests_);
-  address_crossbar_.entry_credits(entry_credits_);
-  address_crossbar_.data_credits(data_credits_);
+  address_crossbar_.credits(credits_);
   address_crossbar_.grants(grants_);
   address_crossbar_.responses(responses_);
   address_crossbar_.verdicts(verdicts_);
@@ -54,51 +50,41 @@ Sm::Sm(const sc_core::sc_module_name& name, Parameters parameters, ResultSink& s
 }
 
 void Sm::launch(BlockSource& source) {
-  if (!idle() || launched_ != nullptr) throw std::logic_error("launch on an SM that is still running");
-  launched_ = &source;
-  resume_.cancel();
+  if (!idle()) throw std::logic_error("launch on an SM that is still running");
+  warp_scheduler_.launch(source);
   resume_.notify(sc_core::SC_ZERO_TIME);
 }
 
+// Runs at a launch, at the edges of the lock-step window, and between quanta outside it.
 void Sm::drive() {
   timebase_.guard([this] {
+    if (idle()) return;
     const Cycle now = timebase_.now();
-    timebase_.set_lock_step_end(lock_step_.contains(now) ? lock_step_.to : 0);
-    if (launched_ != nullptr) warp_scheduler_.launch(*std::exchange(launched_, nullptr), now);
-    if (lock_step_probe_ != nullptr) switch_probe(now);
+    const CycleWindow window = options_.lock_step;
+    const bool heard = window.contains(now) || !options_.probe_only_in_lock_step;
+    for (Stage* const stage : stages()) stage->set_probe(heard ? options_.probe : nullptr);
 
-    Cycle resume = lock_step_.to;
-    if (lock_step_.contains(now)) {
-      for (Stage* const stage : stages()) stage->arm();
-    } else {
-      const Cycle window = now < lock_step_.from ? lock_step_.from : kNever;
-      run_ahead(std::min(now + kQuantum, window));
-      resume = std::min(next_alarm(), window);
+    if (window.contains(now)) {
+      timebase_.start_lock_step(window.to);
+      return timebase_.notify(resume_, window.to);
     }
-    if (resume != kNever && next_alarm() != kNever) resume_.notify(timebase_.until(resume));
+    const Cycle window_start = now < window.from ? window.from : kNever;
+    const Cycle next = run_ahead(now, std::min(now + kQuantum, window_start));
+    if (next != kNever) timebase_.notify(resume_, std::min(next, window_start));
   });
 }
 
-void Sm::switch_probe(Cycle now) {
-  const bool heard = lock_step_.contains(now);
-  for (Stage* const stage : stages()) {
-    stage->set_probe(heard ? lock_step_probe_ : nullptr);
-    if (heard && !idle()) stage->wake_at(now);
+[[gnu::flatten]] Cycle Sm::run_ahead(Cycle now, Cycle end) {
+  while (now < end) {
+    bool busy = warp_scheduler_.step(now);
+    busy |= address_crossbar_.step(now);
+    busy |= write_arbiter_.step(now);
+    busy |= banks_.step(now);
+    now = busy ? now + 1
+               : std::min({warp_scheduler_.next_timer(now), address_crossbar_.next_timer(now),
+                           write_arbiter_.next_timer(now), banks_.next_timer(now)});
   }
-}
-
-Cycle Sm::next_alarm() const {
-  return std::min(
-      {warp_scheduler_.alarm(), address_crossbar_.alarm(), write_arbiter_.alarm(), banks_.alarm()});
-}
-
-void Sm::run_ahead(Cycle end) {
-  for (Cycle now = next_alarm(); now < end; now = next_alarm()) {
-    if (warp_scheduler_.take_alarm(now)) warp_scheduler_.step(now);
-    if (address_crossbar_.take_alarm(now)) address_crossbar_.step(now);
-    if (write_arbiter_.take_alarm(now)) write_arbiter_.step(now);
-    if (banks_.take_alarm(now)) banks_.step(now);
-  }
+  return now;
 }
 
 }  // namespace smemsim

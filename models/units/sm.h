@@ -39,16 +39,13 @@ class Sm final : public sc_core::sc_module {
  private:
   SC_HAS_PROCESS(Sm);
   void drive();
+  /// Steps the cycles before `end`, and returns the next one that needs a step.
+  Cycle run_ahead(Cycle now, Cycle end);
   std::array<Stage*, 4> stages() { return {&warp_scheduler_, &address_crossbar_, &write_arbiter_, &banks_}; }
-  void switch_probe(Cycle now);
-  Cycle next_alarm() const;
-  void run_ahead(Cycle end);
 
   const Parameters parameters_;
-  CycleWindow lock_step_;
-  Probe* lock_step_probe_;
+  const Options options_;
   Timebase timebase_;
-  BlockSource* launched_ = nullptr;
   sc_core::sc_event resume_;
 
   WarpScheduler warp_scheduler_;
@@ -57,8 +54,7 @@ class Sm final : public sc_core::sc_module {
   BankArray banks_;
 
   Link<Request> requests_;
-  Credits entry_credits_;
-  Credits data_credits_;
+  Credits credits_;
   Link<Wavefront> grants_;
   Link<Wavefront> commands_;
   Link<Wavefront> responses_;

@@ -1,10 +1,19 @@
 #include "models/units/warp_scheduler.h"
 
 namespace smemsim {
+namespace {
+
+/// The registers of data that an access sends to the banks. A copy's data comes from global memory.
+unsigned data_words(const Operation& op) {
+  if (op.is_load() || op.kind == OpKind::kAsyncCopy || op.atomic == AtomicOp::kAddOne) return 0;
+  return op.value_words() * (op.is_cas() ? 2 : 1);
+}
+
+}  // namespace
 
 WarpScheduler::WarpScheduler(const sc_core::sc_module_name& name, const Parameters& parameters,
                              Timebase& timebase, ResultSink& sink, Probe* probe)
-    : Stage(name, timebase, probe),
+    : Stage(name, timebase),
       parameters_(parameters),
       sink_(sink),
       schedulers_(parameters.warp_scheduler.count, {WarpPicker(parameters.warp_scheduler.policy)}),
@@ -14,52 +23,45 @@ WarpScheduler::WarpScheduler(const sc_core::sc_module_name& name, const Paramete
     schedulers_[slot % schedulers_.size()].members |= warp_bit(slot);
 }
 
-void WarpScheduler::launch(BlockSource& source, Cycle now) {
-  warps_.launch(source);
-  wake_at(now);
-}
-
-void WarpScheduler::step(Cycle now) {
-  take_verdicts(now);
-  take_results(now);
+bool WarpScheduler::step(Cycle now) {
+  while (verdicts->shows(now)) take_verdict(verdicts->take(now), now);
+  const bool completes = results->shows(now);
+  while (results->shows(now)) take_result(results->take(now), now);
   if (now >= warps_.first_wake()) warps_.wake_sleepers(now);
   if (warps_.may_admit()) admit_blocks(now);
 
-  for (std::size_t index = 0; index < schedulers_.size(); ++index) {
-    const WarpMask ready = ready_warps(index);
-    if (ready == 0) continue;
-    Scheduler& scheduler = schedulers_[index];
-    if (now >= scheduler.free_at) issue(scheduler, warps_[scheduler.picker.pick(ready, warps_.ages())], now);
-    wake_at(scheduler.free_at);
-  }
-  wake_at(warps_.first_wake());
+  const WarpMask ready = warps_.want_issue_slot() | (warps_.want_queue_entry() & ~shut_out_);
+  const bool issues = ready != 0 && run_schedulers(ready, now);
 
   if (probe() != nullptr) warps_.report_states(now);
-  send_request(now);
+  const bool sends = credits->has_entry(now) && now >= send_at_ && send_request(now);
   if (probe() != nullptr) report_queues(now);
+  return completes || issues || sends;
 }
 
-void WarpScheduler::take_verdicts(Cycle now) {
-  while (const Request* const request = verdicts->peek(now)) {
-    verdicts->pop(now);
-    Warp& warp = warps_[request->issuer.slot];
-    warp.hold = request->replay_cycle == kNever ? Hold::kNone : Hold::kMustReplay;
-    if (warp.hold == Hold::kMustReplay) warp.release_cycle = request->replay_cycle;
-    warps_.review(warp, now);
+Cycle WarpScheduler::next_timer(Cycle now) const {
+  Cycle next = first_after(now, {results->shows_at(), warps_.first_wake(), send_at_});
+  for (std::size_t index = 0; index < schedulers_.size(); ++index) {
+    next = first_after(now, {next, schedulers_[index].free_at, queues_[index].head_ready()});
   }
+  return next;
 }
 
-void WarpScheduler::take_results(Cycle now) {
-  while (Request* const request = results->peek(now)) {
-    results->pop(now);
-    request->complete_cycle = now;
-    sink_.on_complete(*request);
-    if (probe() != nullptr) probe()->on_complete(*request);
-    Warp& warp = warps_[request->issuer.slot];
-    warp.scoreboard.complete_oldest();
-    warps_.recycle(*request);
-    if (warp.state == WarpState::kDependency || warp.state == WarpState::kDraining) warps_.review(warp, now);
-  }
+void WarpScheduler::take_verdict(const Request& request, Cycle now) {
+  Warp& warp = warps_[request.issuer.slot];
+  warp.hold = request.replay_cycle == kNever ? Hold::kNone : Hold::kMustReplay;
+  if (warp.hold == Hold::kMustReplay) warp.release_cycle = request.replay_cycle;
+  warps_.review(warp, now);
+}
+
+void WarpScheduler::take_result(Request& request, Cycle now) {
+  request.complete_cycle = now;
+  sink_.on_complete(request);
+  if (probe() != nullptr) probe()->on_complete(request);
+  Warp& warp = warps_[request.issuer.slot];
+  warp.scoreboard.complete_oldest();
+  warps_.recycle(request);
+  if (warp.state == WarpState::kDependency || warp.state == WarpState::kDraining) warps_.review(warp, now);
 }
 
 void WarpScheduler::admit_blocks(Cycle now) {
@@ -69,9 +71,17 @@ void WarpScheduler::admit_blocks(Cycle now) {
   if (idle()) timebase().end_at(now);
 }
 
-WarpMask WarpScheduler::ready_warps(std::size_t scheduler) const {
-  return schedulers_[scheduler].members &
-         (warps_.want_issue_slot() | (queues_[scheduler].full() ? 0 : warps_.want_queue_entry()));
+bool WarpScheduler::run_schedulers(WarpMask ready, Cycle now) {
+  bool issued = false;
+  while (ready != 0) {
+    Scheduler& scheduler = schedulers_[warps_[*WarpSlots(ready)].scheduler];
+    if (now >= scheduler.free_at) {
+      issue(scheduler, warps_[scheduler.picker.pick(ready & scheduler.members, warps_.ages())], now);
+      issued = true;
+    }
+    ready &= ~scheduler.members;
+  }
+  return issued;
 }
 
 void WarpScheduler::issue(Scheduler& scheduler, Warp& warp, Cycle now) {
@@ -84,6 +94,7 @@ void WarpScheduler::issue(Scheduler& scheduler, Warp& warp, Cycle now) {
   if (replays) {
     warp.hold = Hold::kReplayed;
     ++warp.held->replays;
+    warp.held->data_words = 0;
     enqueue(warp, *warp.held, now);
   } else if (in_gap) {
     warp.gap_left -= slots;
@@ -113,6 +124,7 @@ void WarpScheduler::issue_next(Warp& warp, Cycle now) {
   }
   warp.blame_queue(queues_[warp.scheduler].full_cycles(now) - warp.queue_full_mark);
   warp.scoreboard.issue(request);
+  request.data_words = data_words(instruction.op);
   request.replayable = parameters_.replay.enabled || runs_as_loop(parameters_.atomics, instruction.op);
   if (request.replayable) {
     warp.hold = Hold::kAwaitingVerdict;
@@ -129,34 +141,31 @@ void WarpScheduler::issue_next(Warp& warp, Cycle now) {
 void WarpScheduler::enqueue(Warp& warp, Request& request, Cycle now) {
   request.epoch = warps_.epoch();
   queues_[warp.scheduler].push(request, now);
+  Scheduler& scheduler = schedulers_[warp.scheduler];
+  const bool full = queues_[warp.scheduler].full();
+  shut_out_ |= full ? scheduler.members : 0;
+  scheduler.picker.set_rotating(full && parameters_.warp_scheduler.rotate_when_full);
   if (probe() != nullptr) probe()->on_issue(now, warp.scheduler, request);
 }
 
-void WarpScheduler::send_request(Cycle now) {
-  const QueueArbiter::Choice choice = arbiter_.choose(queues_, now);
-  if (choice.queue == nullptr) return wake_at(choice.next_ready);
-  if (now < send_at_) return wake_at(send_at_);
-  if (!entry_credits->available(1, now)) return;
-  Request& request = choice.queue->head();
-  // While a store waits for room for its data, a head that needs less can become ready ahead of it.
-  wake_at(now + 1);
-  if (!data_credits->available(request.data_words(), now)) return;
+bool WarpScheduler::send_request(Cycle now) {
+  const std::optional<std::size_t> index = arbiter_.choose(queues_, now);
+  if (!index) return false;
+  Request& request = queues_[*index].head();
+  if (!credits->has_words(request.data_words, now)) return false;
 
-  entry_credits->take(1);
-  data_credits->take(request.data_words());
+  credits->take_entry(request.data_words);
   requests->send(&request, now + 1);
-  choice.queue->pop(now);
-  arbiter_.served();
+  queues_[*index].pop(now);
+  shut_out_ &= ~schedulers_[*index].members;
+  arbiter_.served(*index);
   send_at_ = now + parameters_.crossbar.request_interval;
+  return true;
 }
 
 void WarpScheduler::report_queues(Cycle now) {
   std::array<unsigned, kMaxSchedulers> depths{};
-  for (std::size_t index = 0; index < queues_.size(); ++index) {
-    depths[index] = queues_[index].size();
-    // The waiting warps' cause changes in the cycle after their queue fills.
-    if (queues_[index].full() && !queues_[index].was_full(now)) wake_at(now + 1);
-  }
+  for (std::size_t index = 0; index < queues_.size(); ++index) depths[index] = queues_[index].size();
   probe()->on_scheduler_queues(now, {depths.data(), queues_.size()});
 }
 

@@ -15,17 +15,17 @@ namespace smemsim {
 class WarpScheduler final : public Stage {
  public:
   LinkPort<Request> requests{"requests"};
-  CreditPort entry_credits{"entry_credits"};
-  CreditPort data_credits{"data_credits"};
+  Port<Credits> credits{"credits"};
   LinkPort<Request> verdicts{"verdicts"};
   LinkPort<Request> results{"results"};
-  sc_core::sc_port<BankControl> banks{"banks"};
+  Port<BankControl> banks{"banks"};
 
   WarpScheduler(const sc_core::sc_module_name& name, const Parameters& parameters, Timebase& timebase,
                 ResultSink& sink, Probe* probe);
 
-  void launch(BlockSource& source, Cycle now);
-  void step(Cycle now) override;
+  void launch(BlockSource& source) { warps_.launch(source); }
+  bool step(Cycle now) override;
+  Cycle next_timer(Cycle now) const override;
   bool idle() const { return warps_.idle(); }
 
  private:
@@ -35,20 +35,21 @@ class WarpScheduler final : public Stage {
     Cycle free_at = 0;
   };
 
-  void take_verdicts(Cycle now);
-  void take_results(Cycle now);
+  void take_verdict(const Request& request, Cycle now);
+  void take_result(Request& request, Cycle now);
   void admit_blocks(Cycle now);
-  WarpMask ready_warps(std::size_t scheduler) const;
+  bool run_schedulers(WarpMask ready, Cycle now);
   void issue(Scheduler& scheduler, Warp& warp, Cycle now);
   void issue_next(Warp& warp, Cycle now);
   void enqueue(Warp& warp, Request& request, Cycle now);
-  void send_request(Cycle now);
+  bool send_request(Cycle now);
   void report_queues(Cycle now);
 
   const Parameters& parameters_;
   ResultSink& sink_;
   std::vector<Scheduler> schedulers_;
   std::vector<IssueQueue> queues_;
+  WarpMask shut_out_ = 0;  ///< the members of schedulers whose queues are full
   WarpTable warps_;
   QueueArbiter arbiter_;
   Cycle send_at_ = 0;

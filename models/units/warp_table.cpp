@@ -1,5 +1,7 @@
 #include "models/units/warp_table.h"
 
+#include <utility>
+
 #include "models/logic/legality.h"
 
 namespace smemsim {

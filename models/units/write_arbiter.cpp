@@ -3,19 +3,18 @@
 namespace smemsim {
 
 WriteArbiter::WriteArbiter(const sc_core::sc_module_name& name, const Parameters& parameters,
-                           Timebase& timebase, Probe* probe)
-    : Stage(name, timebase, probe), arbitration_(parameters.banks, parameters.write_arbiter.policy) {}
+                           Timebase& timebase)
+    : Stage(name, timebase), arbitration_(parameters.banks, parameters.write_arbiter.policy) {}
 
-void WriteArbiter::step(Cycle now) {
-  Wavefront* const wavefront = grants->peek(now);
-  if (wavefront == nullptr || !commands->has_room(now)) return;
-
-  if (wavefront->writes()) {
-    arbitration_.arbitrate(*wavefront, *banks.operator->());
-    if (probe() != nullptr) probe()->on_arbitrate(now, *wavefront);
+bool WriteArbiter::step(Cycle now) {
+  if (!grants->shows(now) || !commands->has_room(now)) return false;
+  Wavefront& wavefront = grants->take(now);
+  if (wavefront.writes()) {
+    arbitration_.arbitrate(wavefront, *banks);
+    if (probe() != nullptr) probe()->on_arbitrate(now, wavefront);
   }
-  grants->pop(now);
-  commands->send(wavefront, now + 1);
+  commands->send(&wavefront, now + 1);
+  return true;
 }
 
 }  // namespace smemsim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/kernel/link.h"
+#include "models/kernel/stage.h"
 #include "models/units/bank_array.h"
 
 namespace smemsim {
@@ -12,12 +13,12 @@ class WriteArbiter final : public Stage {
  public:
   LinkPort<Wavefront> grants{"grants"};
   LinkPort<Wavefront> commands{"commands"};
-  sc_core::sc_port<BankControl> banks{"banks"};
+  Port<BankControl> banks{"banks"};
 
-  WriteArbiter(const sc_core::sc_module_name& name, const Parameters& parameters, Timebase& timebase,
-               Probe* probe);
+  WriteArbiter(const sc_core::sc_module_name& name, const Parameters& parameters, Timebase& timebase);
 
-  void step(Cycle now) override;
+  bool step(Cycle now) override;
+  Cycle next_timer(Cycle /*now*/) const override { return kNever; }
 
  private:
   WriteArbitration arbitration_;

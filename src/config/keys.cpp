@@ -133,6 +133,7 @@ std::vector<ConfigKey> list_keys() {
       number(SMEMSIM_KEY(warp_scheduler, access_interval), kInterval),
       number(SMEMSIM_KEY(warp_scheduler, barrier_delay), kInterval),
       number(SMEMSIM_KEY(warp_scheduler, queue_depth), kDepth),
+      flag(SMEMSIM_KEY(warp_scheduler, rotate_when_full)),
       number(SMEMSIM_KEY(warp_scheduler, register_cycles), kDelay),
       number(SMEMSIM_KEY(warp_scheduler, data_latency), kDelay),
 

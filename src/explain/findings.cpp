@@ -26,14 +26,16 @@ std::string likewise(std::size_t groups) {
 
 class Explainer {
  public:
-  Explainer(const AccessRecord& access, const Config& config) : access_(access), config_(config), sections_(sections_of(access)) {}
+  Explainer(const AccessRecord& access, const Config& config)
+      : access_(access), config_(config), sections_(sections_of(access)) {}
 
   std::vector<Finding> explain() && {
     explain_banks();
     explain_phases();
     explain_merging();
     explain_atomic();
-    for (Finding& finding : collision_findings(access_, parameters_.banks)) findings_.push_back(std::move(finding));
+    for (Finding& finding : collision_findings(access_, parameters_.banks))
+      findings_.push_back(std::move(finding));
     explain_shared_words();
     explain_winner();
     if (parameters_.replay.enabled && access_.replays != 0) {
@@ -46,17 +48,18 @@ class Explainer {
  private:
   template <class... Arguments>
   void add(std::string key, fmt::format_string<Arguments...> text, Arguments&&... arguments) {
-    findings_.push_back({capitalised(fmt::format(text, std::forward<Arguments>(arguments)...)), std::move(key)});
+    findings_.push_back(
+        {capitalised(fmt::format(text, std::forward<Arguments>(arguments)...)), std::move(key)});
   }
 
   void explain_banks() {
     const BankParameters& banks = parameters_.banks;
     std::vector<std::string> keys{"banks.count", "banks.width_bytes"};
     if (banks.interleave() != banks.width_bytes) keys.insert(keys.begin(), "banks.interleave_bytes");
-    const auto weakest = std::ranges::max_element(keys, {}, [&](const std::string& key) { return config_.provenance(key).evidence; });
-    add(*weakest,
-        "There are {} banks of {} bytes: address a lies in bank a / {} % {}, in row a / {}.", banks.count,
-        banks.width_bytes, banks.interleave(), banks.count, banks.row_bytes());
+    const auto weakest = std::ranges::max_element(
+        keys, {}, [&](const std::string& key) { return config_.provenance(key).evidence; });
+    add(*weakest, "There are {} banks of {} bytes: address a lies in bank a / {} % {}, in row a / {}.",
+        banks.count, banks.width_bytes, banks.interleave(), banks.count, banks.row_bytes());
   }
 
   void explain_phases() {
@@ -98,12 +101,13 @@ class Explainer {
     const std::string key = "crossbar.merge_loads";
     if (plan_.merged_with != 0) {
       add(key,
-          "The load merges: each lane's partner, lane^{}, has the same address or is inactive. Partners share "
+          "The load merges: each lane's partner, lane^{}, has the same address or is inactive. Partners "
+          "share "
           "their data, so a phase holds {} lanes instead of {}.",
           plan_.merged_with, plan_.group_lanes, plan_.group_lanes / 2);
     } else if (PhasePlanner(parameters_).may_merge(op_)) {
-      const unsigned first = lowest_lane(unpaired_lanes(instruction_, 1));
-      const unsigned second = lowest_lane(unpaired_lanes(instruction_, 2));
+      const unsigned first = lowest_lane(unpaired_lanes(instruction_.address, instruction_.active, 1));
+      const unsigned second = lowest_lane(unpaired_lanes(instruction_.address, instruction_.active, 2));
       add(key,
           "The load does not merge into phases of {} lanes. For that, every lane must share its address with "
           "lane^1, or every lane with lane^2; but lanes {} and {} differ, and so do lanes {} and {}.",
@@ -117,7 +121,8 @@ class Explainer {
   void explain_atomic() {
     if (!op_.is_atomic()) return;
     if (const unsigned turns = sections_.back().turn; turns != 0) {
-      add("atomics.native", "The banks cannot do {}, so it runs as a loop that reads, computes and writes back.",
+      add("atomics.native",
+          "The banks cannot do {}, so it runs as a loop that reads, computes and writes back.",
           to_string(op_));
       add("atomics.retry_loop", "In each turn {}, and any others start again. That takes {}.",
           parameters_.atomics.retry_loop == RetryLoop::kLock
@@ -140,7 +145,8 @@ class Explainer {
     const PassRecord* example = nullptr;
     for (const PassRecord& pass : access_.passes) {
       for (const LaneMask group : groups_within(kWordBytes, instruction_, any_word(pass.granted))) {
-        const bool contest = pass.action == BankAction::kWrite && !groups_within(1, instruction_, group).empty();
+        const bool contest =
+            pass.action == BankAction::kWrite && !groups_within(1, instruction_, group).empty();
         if (contest || std::ranges::count(groups, group) != 0) continue;
         if (example == nullptr) example = &pass;
         groups.push_back(group);
@@ -153,7 +159,8 @@ class Explainer {
     if (example->action == BankAction::kWrite) {
       add("", "{} write different bytes of one word, so byte enables let them go together.{}", lanes, more);
     } else if (example->action == BankAction::kUpdate) {
-      add("atomics.merge_increments", "{} add 1 to the same word, so they are counted and added at once.{}", lanes, more);
+      add("atomics.merge_increments", "{} add 1 to the same word, so they are counted and added at once.{}",
+          lanes, more);
     } else {
       add("crossbar.broadcast", "{} read the same word, so one read is broadcast to them.{}", lanes, more);
     }
@@ -163,12 +170,14 @@ class Explainer {
     if (!op_.is_store()) return;
     const std::vector<LaneMask> groups = groups_within(1, instruction_, instruction_.active);
     if (groups.empty()) return;
-    const auto race = std::ranges::find_if(groups, [&](LaneMask group) { return (group & access_.racing) != 0; });
+    const auto race =
+        std::ranges::find_if(groups, [&](LaneMask group) { return (group & access_.racing) != 0; });
     const LaneMask rivals = race == groups.end() ? groups.front() : *race;
     const std::string lanes = lanes_in_words(rivals);
     const Address address = instruction_.address[lowest_lane(rivals)];
     if (race == groups.end()) {
-      return add("", "{} store the same value to address {}, so it does not matter which wins.", lanes, address);
+      return add("", "{} store the same value to address {}, so it does not matter which wins.", lanes,
+                 address);
     }
     unsigned winner = 0;
     for (const PassRecord& pass : access_.passes) {
@@ -176,9 +185,12 @@ class Explainer {
       if (written != 0) winner = lowest_lane(written);
     }
     add("write_arbiter.policy",
-        "{} store different values to address {}. Lane {} wins and leaves {}: {}. CUDA promises no winner.{}", lanes,
-        address, winner, stored_value(instruction_, winner), winner_under(parameters_.write_arbiter.policy),
-        groups.size() > 1 ? fmt::format(" Lanes meet at {} too.", counted(groups.size() - 1, "other address", "other addresses")) : "");
+        "{} store different values to address {}. Lane {} wins and leaves {}: {}. CUDA promises no winner.{}",
+        lanes, address, winner, stored_value(instruction_, winner),
+        winner_under(parameters_.write_arbiter.policy),
+        groups.size() > 1 ? fmt::format(" Lanes meet at {} too.",
+                                        counted(groups.size() - 1, "other address", "other addresses"))
+                          : "");
   }
 
   const AccessRecord& access_;
@@ -203,7 +215,8 @@ std::string evidence_of(const Finding& finding, const Config& config) {
   const std::string value = config.value(finding.key);
   const std::string rule = finding.key + " = " + (value.empty() ? "[]" : value);
   if (provenance.evidence == Evidence::kChosen) return rule + " is your choice";
-  return fmt::format("{} is {} on {}: {}", rule, name_of(provenance.evidence), config.name(), provenance.source);
+  return fmt::format("{} is {} on {}: {}", rule, name_of(provenance.evidence), config.name(),
+                     provenance.source);
 }
 
 }  // namespace smemsim

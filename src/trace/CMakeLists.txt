@@ -3,7 +3,7 @@ smemsim_library(trace
           recording.cpp spacing.cpp text_source.cpp
   PUBLIC smemsim_logic smemsim_support
   PRIVATE LibArchive::LibArchive ZLIB::ZLIB)
-set_source_files_properties(packed_stream.cpp spacing.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(packed_stream.cpp spacing.cpp PROPERTIES COMPILE_OPTIONS "${SMEMSIM_HOT_OPTIONS}")
 
 add_subdirectory(sass)
 add_subdirectory(accelsim)

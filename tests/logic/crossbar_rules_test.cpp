@@ -61,7 +61,7 @@ TEST(Phases, MergeOnlyForLoadsThatPairUpThroughoutTheWarp) {
   EXPECT_EQ(planner.plan(access("st.b128", pairs)).phases(), 4);
   load.address[31] = 0;
   EXPECT_EQ(planner.plan(load).phases(), 4);
-  EXPECT_EQ(unpaired_lanes(load, 1), 0xC0000000);
+  EXPECT_EQ(unpaired_lanes(load.address, load.active, 1), 0xC0000000);
 }
 
 TEST(Phases, FermiSplitsA128BitAccessSoThatAPerfectOneIsTwoWay) {

@@ -219,8 +219,10 @@ void NaiveModel::update(const Instruction& instruction, unsigned lane, Expected&
 
 void NaiveModel::retry_loop(const Instruction& instruction, Expected& expected) {
   const bool locks = chip_.atomics.retry_loop == RetryLoop::kLock;
+  Instruction as_load = instruction;
+  as_load.op = Operation::plain(OpKind::kLoad, instruction.op.bytes);
   for (LaneMask left = instruction.active; left != 0;) {
-    count(instruction, left, load_rule(), 1, expected);
+    count(as_load, left, load_rule(), 1, expected);
     std::set<Address> words;
     LaneMask winners = 0;
     for (const Cut& phase : phases(instruction, left)) {

@@ -1,5 +1,4 @@
 # What the readers of recorded machine code share.
-smemsim_library(sass
+smemsim_library(sass HOT
   SOURCES fields.cpp launch.cpp opcode.cpp recorded_kernel.cpp shared_window.cpp site_table.cpp
   PUBLIC smemsim_trace)
-target_compile_options(smemsim_sass PRIVATE $<$<CONFIG:Release>:-O3>)
