@@ -22,6 +22,9 @@ add_compile_options(-ffp-contract=off)
 
 # Packing neighbouring scalars into vectors stalls the loads that follow; loops are still vectorised.
 set(SMEMSIM_HOT_OPTIONS $<$<CONFIG:Release>:-O3> -fno-tree-slp-vectorize)
+if(SMEMSIM_SANITIZE)
+  set(SMEMSIM_HOT_OPTIONS -O1)
+endif()
 if(NOT SMEMSIM_PORTABLE AND NOT CMAKE_CROSSCOMPILING)
   include(CheckCXXSourceRuns)
   check_cxx_source_runs("int main() { return !(__builtin_cpu_supports(\"avx2\") && __builtin_cpu_supports(\"bmi2\")); }"
