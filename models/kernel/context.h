@@ -20,6 +20,7 @@ class SimulationContext {
  private:
   sc_core::sc_simcontext* outer_;
   sc_core::sc_simcontext* outer_default_;
+  unsigned outer_info_actions_ = 0;
   std::unique_ptr<sc_core::sc_simcontext> own_;
 };
 
