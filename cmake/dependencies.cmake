@@ -7,6 +7,7 @@ find_package(pegtl REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 
-pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
-# Debian builds SystemC as C++17, and its link-time check refuses any other value.
-target_compile_definitions(PkgConfig::SystemC INTERFACE SC_CPLUSPLUS=201703L)
+include(${CMAKE_CURRENT_LIST_DIR}/systemc.cmake)
+if(NOT SMEMSIM_SYSTEMC_FOUND)
+  message(FATAL_ERROR "pkg-config does not find SystemC; on Debian, install libsystemc-dev")
+endif()

@@ -15,4 +15,5 @@ add_subdirectory(html)
 add_subdirectory(sweep)
 add_subdirectory(advise)
 
+add_subdirectory(api)
 add_subdirectory(cli)

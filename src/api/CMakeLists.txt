@@ -1,0 +1,32 @@
+# The public library. Only the headers in include/ are installed, and they include nothing internal.
+set(internals smemsim_input smemsim_report smemsim_units)
+smemsim_library(api SOURCES launch.cpp smemsim.cpp systemc.cpp)
+target_sources(smemsim_api PUBLIC FILE_SET HEADERS BASE_DIRS include
+  FILES include/smemsim/smemsim.h include/smemsim/systemc.h)
+target_compile_definitions(smemsim_api PRIVATE SMEMSIM_VERSION="${PROJECT_VERSION}")
+target_compile_features(smemsim_api INTERFACE cxx_std_17)
+set_target_properties(smemsim_api PROPERTIES
+  OUTPUT_NAME smemsim EXPORT_NAME smemsim
+  INTERFACE_INCLUDE_DIRECTORIES $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+
+# It is one archive: it holds the objects of every internal library that it reaches.
+target_link_libraries(smemsim_api PRIVATE "$<BUILD_INTERFACE:${internals}>"
+  fmt::fmt LibArchive::LibArchive PkgConfig::SMEMSIM_SYSTEMC tomlplusplus::tomlplusplus ZLIB::ZLIB)
+set(bundled "")
+while(internals)
+  list(POP_FRONT internals library)
+  if(NOT library IN_LIST bundled)
+    list(APPEND bundled ${library})
+    target_sources(smemsim_api PRIVATE $<TARGET_OBJECTS:${library}>)
+    get_target_property(links ${library} LINK_LIBRARIES)
+    list(FILTER links INCLUDE REGEX "^smemsim_")
+    list(APPEND internals ${links})
+  endif()
+endwhile()
+
+add_library(smemsim_systemc INTERFACE)
+target_link_libraries(smemsim_systemc INTERFACE smemsim_api PkgConfig::SMEMSIM_SYSTEMC)
+set_target_properties(smemsim_systemc PROPERTIES EXPORT_NAME systemc)
+
+add_library(smemsim::smemsim ALIAS smemsim_api)
+add_library(smemsim::systemc ALIAS smemsim_systemc)

@@ -1,0 +1,128 @@
+#pragma once
+
+// The public library, target smemsim::smemsim. It needs C++17, and docs/library.md describes it.
+// Later releases may add members at the end of any struct, so set and read members by name.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace smemsim::api {
+
+/// Bad input, or a program that the chip cannot run. The message is `FILE:LINE: cause` where there is a line.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Such as `1.0.0`.
+std::string version();
+
+/// The names of the shipped architectures, oldest first.
+std::vector<std::string> architectures();
+
+struct Chip;  // internal
+
+/// A chip. It never changes, and copies are cheap.
+class Config {
+ public:
+  /// A shipped architecture or a TOML file, with keys changed as by `--set`: `{{"banks.count", "16"}}`.
+  static Config load(const std::string& name_or_path,
+                     const std::map<std::string, std::string>& settings = {});
+
+  // Declared so that a move copies, and no Config is ever empty.
+  Config(const Config&) = default;
+  Config& operator=(const Config&) = default;
+
+  const std::string& name() const;
+  /// The value of a key, as `--set` would spell it.
+  std::string value(const std::string& key) const;
+
+ private:
+  friend struct Chip;
+  explicit Config(std::shared_ptr<const Chip> chip);
+  std::shared_ptr<const Chip> chip_;
+};
+
+/// For each lane of a warp, bytes from the start of its block's shared memory.
+using Addresses = std::array<std::uint32_t, 32>;
+
+/// Bit i of a mask stands for lane i.
+inline constexpr std::uint32_t kAllLanes = 0xffffffff;
+
+struct Cost {
+  std::uint64_t wavefronts = 0;      ///< passes through the banks
+  std::uint64_t bank_conflicts = 0;  ///< the passes of each phase beyond its first
+};
+
+/// What one access costs. `op` is spelt as in a trace or in PTX: `ld.b32`, `st.shared.v4.f32`, `ldmatrix.x4`.
+Cost cost(const Config& config, std::string_view op, const Addresses& addresses,
+          std::uint32_t active = kAllLanes);
+
+/// Each member is the option of `smemsim run` that it names. One that means nothing for the input is refused.
+struct Options {
+  std::map<std::string, std::string> definitions{};  ///< `-D`
+  std::string kernel{};                              ///< `--kernel`; empty for all
+  std::string blocks{};                              ///< `--blocks`, such as `0,4-7`; empty for the default
+
+  // For PTX and CUDA source.
+  std::optional<std::array<std::uint32_t, 3>> block{};  ///< `--block`, with 1 for an unused dimension
+  std::optional<std::array<std::uint32_t, 3>> grid{};   ///< `--grid`, likewise
+  std::optional<std::uint32_t> dynamic_shared{};        ///< `--dynamic-shared`
+  std::map<std::uint64_t, std::string> arguments{};     ///< `--arg`
+  std::map<std::string, std::string> buffers{};         ///< `--buffer`
+  std::vector<std::string> nvcc_options{};              ///< `--nvcc-option`
+
+  std::size_t sites = 10;   ///< `--sites`; SIZE_MAX for all
+  bool per_access = false;  ///< `--per-access`, which adds to `Result::json`
+  bool per_warp = false;    ///< `--per-warp`, likewise
+};
+
+struct Totals {
+  std::uint64_t instructions = 0;  ///< accesses with an active lane
+  std::uint64_t wavefronts = 0;
+  std::uint64_t bank_conflicts = 0;
+  std::uint64_t cycles = 0;  ///< from the first issue to the last completion
+};
+
+/// A place in the program that accesses shared memory, and what it cost in all.
+struct Site {
+  std::string kernel{};  ///< empty if the input names none
+  std::string file{};
+  std::uint64_t line = 0;  ///< from 1; 0 where there is none
+  std::string label{};     ///< the trace's label, or a PC; may be empty
+  std::string op{};
+  std::string array{};  ///< empty if unknown
+  std::uint64_t instructions = 0;
+  std::uint64_t wavefronts = 0;
+  std::uint64_t bank_conflicts = 0;
+};
+
+/// Something that was skipped, guessed or approximated.
+struct Note {
+  std::string text{};
+  std::uint64_t count = 0;  ///< how often; 0 where a count means nothing
+};
+
+struct Result {
+  Totals totals{};
+  std::vector<Site> sites{};  ///< the costliest first
+  std::vector<Note> notes{};
+  std::string json{};  ///< all that `smemsim run --format json` prints
+};
+
+/// Simulates any input that `smemsim run` takes, in a SystemC kernel of its own. Calls from several threads
+/// take turns.
+Result simulate_file(const Config& config, const std::string& path, const Options& options = {});
+
+/// Likewise for a trace, a recording or PTX held in memory. Messages and sites call it `<text>`.
+Result simulate_text(const Config& config, std::string_view text, const Options& options = {});
+
+}  // namespace smemsim::api

@@ -1,0 +1,114 @@
+#include <smemsim/smemsim.h>
+
+#include <mutex>
+#include <sstream>
+
+#include "src/api/bridge.h"
+#include "src/input/open_input.h"
+#include "src/report/machine_report.h"
+#include "src/sim/simulate.h"
+#include "src/support/text.h"
+#include "src/trace/operation_names.h"
+
+namespace smemsim::api {
+namespace {
+
+InputOptions input_options(const Options& options) {
+  InputOptions input{.definitions = options.definitions,
+                     .kernel = options.kernel,
+                     .cuda = {.block = options.block,
+                              .grid = options.grid,
+                              .dynamic_shared_bytes = options.dynamic_shared,
+                              .arguments = options.arguments,
+                              .buffers = options.buffers,
+                              .compiler_options = options.nvcc_options}};
+  if (options.blocks.empty()) return input;
+  input.blocks = IndexSet::parse(options.blocks);
+  if (!input.blocks)
+    throw Error("blocks needs indices and ranges such as 0,4-7, not " + in_quotes(options.blocks));
+  return input;
+}
+
+Result public_result(const RunResult& run) {
+  Result result{.totals = public_totals(run.totals)};
+  for (const SiteResult& entry : run.sites) {
+    result.sites.push_back({.kernel = run.kernels[entry.kernel].name,
+                            .file = entry.site.where.file,
+                            .line = entry.site.where.line,
+                            .label = entry.site.label,
+                            .op = to_string(entry.site.op),
+                            .array = entry.site.array,
+                            .instructions = entry.counts.instructions,
+                            .wavefronts = entry.counts.wavefronts,
+                            .bank_conflicts = entry.counts.bank_conflicts});
+  }
+  for (const smemsim::Note& note : run.notes) result.notes.push_back({note.text, note.count});
+  std::ostringstream json;
+  json.imbue(std::locale::classic());
+  write_json(json, run);
+  result.json = std::move(json).str();
+  return result;
+}
+
+Result simulate_source(const Config& config, TextSource source, const Options& options) {
+  static std::mutex systemc_kernel;
+  const std::lock_guard turn(systemc_kernel);
+  const std::unique_ptr<Input> input = open_input(std::move(source), input_options(options));
+  return public_result(simulate(
+      Chip::of(config), *input,
+      {.most_sites = options.sites, .per_access = options.per_access, .per_warp = options.per_warp}));
+}
+
+}  // namespace
+
+Operation operation_named(std::string_view name) {
+  const std::optional<Operation> op = parse_operation(name);
+  if (!op) throw Error(unknown_operation(name));
+  return *op;
+}
+
+Totals public_totals(const smemsim::Totals& totals) {
+  return {totals.instructions, totals.wavefronts, totals.bank_conflicts, totals.cycles};
+}
+
+std::string version() { return SMEMSIM_VERSION; }
+
+std::vector<std::string> architectures() { return shipped_architectures(); }
+
+Config::Config(std::shared_ptr<const Chip> chip) : chip_(std::move(chip)) {}
+
+Config Config::load(const std::string& name_or_path, const std::map<std::string, std::string>& settings) {
+  std::vector<Override> overrides;
+  overrides.reserve(settings.size());
+  for (const auto& [key, value] : settings) overrides.push_back({key, value});
+  return with_public_errors([&] {
+    return Config(std::make_shared<Chip>(Chip{smemsim::Config::load(name_or_path).with(overrides)}));
+  });
+}
+
+const std::string& Config::name() const { return chip_->config.name(); }
+
+std::string Config::value(const std::string& key) const {
+  return with_public_errors([&] { return chip_->config.value(key); });
+}
+
+Cost cost(const Config& config, std::string_view op, const Addresses& addresses, std::uint32_t active) {
+  const Parameters& parameters = Chip::of(config).parameters();
+  smemsim::Instruction access;
+  access.op = operation_named(op);
+  access.active = active & access.op.address_lanes();
+  access.address = addresses;
+  with_public_errors([&] { check_instruction(parameters, {}, 0, access); });
+  const AccessCost counted = AccessCounter(parameters).cost(access);
+  return {counted.wavefronts, counted.bank_conflicts};
+}
+
+Result simulate_file(const Config& config, const std::string& path, const Options& options) {
+  return with_public_errors([&] { return simulate_source(config, TextSource(path), options); });
+}
+
+Result simulate_text(const Config& config, std::string_view text, const Options& options) {
+  return with_public_errors([&] { return simulate_source(config, TextSource("<text>", text), options); });
+}
+
+}  // namespace smemsim::api

@@ -1,0 +1,127 @@
+#include <gmock/gmock.h>
+#include <smemsim/smemsim.h>
+
+#include <future>
+
+#include "tests/common/files.h"
+#include "tests/common/program.h"
+
+namespace smemsim::api {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+Addresses strided(std::uint32_t bytes) {
+  Addresses addresses;
+  for (unsigned lane = 0; lane < addresses.size(); ++lane) addresses[lane] = bytes * lane;
+  return addresses;
+}
+
+auto is_refused(const std::string& cause) { return ThrowsMessage<Error>(HasSubstr(cause)); }
+
+class Library : public testing::Test {
+ protected:
+  const Config hopper = Config::load("hopper");
+  const std::string transpose = test::source_path("traces/transpose.trace");
+};
+
+TEST_F(Library, KnowsItsVersionAndArchitectures) {
+  EXPECT_EQ(test::run_smemsim({"--version"}).out, "smemsim " + version() + "\n");
+  EXPECT_EQ(architectures().front(), "tesla");
+  for (const std::string& name : architectures()) EXPECT_EQ(Config::load(name).name(), name);
+}
+
+TEST_F(Library, LoadsAFileAndChangesKeys) {
+  const Config narrow = Config::load(test::source_path("configs/hopper.toml"), {{"banks.count", "33"}});
+  EXPECT_EQ(narrow.value("banks.count"), "33");
+  EXPECT_EQ(cost(narrow, "ld.b32", strided(128)).wavefronts, 1);
+}
+
+TEST_F(Library, RefusesABadConfig) {
+  EXPECT_THAT([] { Config::load("hoper"); }, is_refused("hopper"));
+  const std::map<std::string, std::string> no_banks{{"banks.count", "0"}};
+  EXPECT_THAT([&] { Config::load("hopper", no_banks); }, is_refused("banks.count cannot be"));
+  EXPECT_THAT([&] { hopper.value("banks.cont"); }, is_refused("unknown key"));
+}
+
+TEST_F(Library, CostsOneAccess) {
+  EXPECT_THAT(cost(hopper, "ld.b32", strided(128)), testing::FieldsAre(32, 31));
+  EXPECT_THAT(cost(hopper, "ld.b32", strided(128), 0xf), testing::FieldsAre(4, 3));
+  EXPECT_THAT(cost(hopper, "ld.b32", strided(128), 0), testing::FieldsAre(0, 0));
+  EXPECT_THAT(cost(hopper, "st.shared.v4.f32", strided(16)), testing::FieldsAre(4, 0));
+  EXPECT_THAT(cost(hopper, "ldmatrix.x1", strided(128)), testing::FieldsAre(8, 7));
+  EXPECT_THAT(cost(hopper, "bar", {}), testing::FieldsAre(0, 0));
+}
+
+TEST_F(Library, RefusesAnAccessThatTheChipCannotMake) {
+  EXPECT_THAT([&] { cost(hopper, "ld.b33", {}); }, is_refused("unknown operation"));
+  EXPECT_THAT([&] { cost(hopper, "ld.b64", strided(4)); }, is_refused("misaligned"));
+  EXPECT_THAT([&] { cost(hopper, "ld.b32", strided(1 << 20)); }, is_refused("out of range"));
+  EXPECT_THAT([] { cost(Config::load("fermi"), "ldmatrix.x1", {}); }, is_refused("not supported on fermi"));
+}
+
+TEST_F(Library, GivesTotalsAndSites) {
+  const Result result = simulate_file(hopper, transpose);
+  EXPECT_THAT(result.totals, testing::FieldsAre(64, 1056, 992, testing::Ge(1056)));
+  ASSERT_EQ(result.sites.size(), 2);
+  EXPECT_THAT(result.sites[0],
+              testing::FieldsAre("", transpose, 13, "read_columns", "ld.b32", "tile", 32, 1024, 992));
+}
+
+TEST_F(Library, GivesTheProgramsJson) {
+  const Options options{.definitions = {{"PAD", "2"}}, .sites = 1, .per_access = true, .per_warp = true};
+  EXPECT_EQ(simulate_file(hopper, transpose, options).json,
+            test::run_smemsim({"run", transpose, "--arch=hopper", "-DPAD=2", "--sites=1", "--per-access",
+                               "--per-warp", "--format=json"})
+                .out);
+}
+
+TEST_F(Library, PicksKernelsAndBlocksAndGivesNotes) {
+  const std::string list = test::source_path("traces/recordings/kernelslist.g");
+  EXPECT_EQ(
+      simulate_file(hopper, list, {.kernel = "1", .blocks = "0"}).json,
+      test::run_smemsim({"run", list, "--arch=hopper", "--kernel=1", "--blocks=0", "--format=json"}).out);
+  const Result assumed = simulate_file(hopper, test::source_path("traces/recordings/mem_trace.log"));
+  ASSERT_FALSE(assumed.notes.empty());
+  EXPECT_THAT(assumed.json, HasSubstr(assumed.notes[0].text));
+}
+
+TEST_F(Library, LaunchesPtx) {
+  const char* const ptx = R"(.version 8.0
+.target sm_90
+.address_size 64
+.visible .entry scatter(.param .u32 stride) {
+  .reg .b32 %r<5>;
+  .shared .align 4 .b8 tile[8192];
+  ld.param.u32 %r1, [stride];
+  mov.u32 %r2, %tid.x;
+  mov.u32 %r3, tile;
+  mad.lo.s32 %r4, %r2, %r1, %r3;
+  st.shared.u32 [%r4], %r2;
+  ret;
+})";
+  const Result result = simulate_text(
+      hopper, ptx, {.blocks = "0-2", .block = {{64, 1, 1}}, .grid = {{3, 1, 1}}, .arguments = {{0, "16"}}});
+  EXPECT_THAT(result.totals, testing::FieldsAre(6, 24, 18, testing::_));
+  EXPECT_EQ(result.sites.at(0).kernel, "scatter");
+}
+
+TEST_F(Library, RefusesBadInputAndGoesOn) {
+  EXPECT_THAT([&] { simulate_file(hopper, "absent.trace"); }, is_refused("absent.trace"));
+  EXPECT_THAT([&] { simulate_text(hopper, "0 bar\n0 ld.b32 [1]"); }, is_refused("<text>:2: "));
+  EXPECT_THAT([&] { simulate_text(hopper, "0 bar", {.blocks = "x"}); }, is_refused("0,4-7"));
+  EXPECT_THAT([&] { simulate_text(hopper, "0 bar", {.dynamic_shared = 4}); }, is_refused("means nothing"));
+  EXPECT_EQ(simulate_text(hopper, "0 ld.b32 [8 * lane]").totals.bank_conflicts, 1);
+}
+
+TEST_F(Library, ThreadsTakeTurns) {
+  std::array<std::future<Result>, 8> runs;
+  for (auto& run : runs)
+    run = std::async(std::launch::async, [&] { return simulate_file(hopper, transpose); });
+  const std::string alone = simulate_file(hopper, transpose).json;
+  for (auto& run : runs) EXPECT_EQ(run.get().json, alone);
+}
+
+}  // namespace
+}  // namespace smemsim::api
