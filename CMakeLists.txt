@@ -11,8 +11,17 @@ set(SMEMSIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 
+# Only src/api/include/ is public. Every other header, and every target without smemsim:: in its name, is internal.
 add_subdirectory(models)
 add_subdirectory(src)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+  include(cmake/package.cmake)
+else()
+  # A parent project builds only what it links to or asks for.
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 if(SMEMSIM_BUILD_TESTS)
   enable_testing()
