@@ -7,7 +7,7 @@ smemsim_library(ptx
     decode/access.cpp decode/arithmetic.cpp decode/collective.cpp decode/decode.cpp decode/fragment.cpp
     decode/names.cpp decode/other.cpp decode/symbols.cpp decode/written.cpp
     assemble/assemble.cpp assemble/atomics.cpp assemble/counted_loop.cpp assemble/dead_code.cpp assemble/draft.cpp
-    assemble/loads.cpp assemble/stores.cpp assemble/unroll.cpp assemble/unroll_choice.cpp assemble/value_graph.cpp
+    assemble/loads.cpp assemble/rotate.cpp assemble/stores.cpp assemble/unroll.cpp assemble/unroll_choice.cpp assemble/value_graph.cpp
     assemble/values.cpp
     execute/access.cpp execute/exchange.cpp execute/memory.cpp execute/run.cpp execute/uncertainty.cpp
     execute/warp.cpp execute/warp_state.cpp

@@ -25,6 +25,7 @@ void run(Function& function, const Pass& pass) {
 
 bool assemble(Function& function, unsigned target) {
   remove_dead_code(function);
+  if (can_analyse(function)) rotate_loops(function);
   for (unsigned round = 0; round < kUnrollingRounds && can_analyse(function); ++round) {
     if (Draft draft(function); !unroll_loops(draft)) break;
     arrange_blocks(function);

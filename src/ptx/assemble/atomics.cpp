@@ -29,7 +29,7 @@ void combine_atomics(Draft& draft, unsigned target) {
     Operation& op = statement.access.op;
     if (statement.action != Action::kAccess || !op.is_atomic() || statement.access.space != Space::kShared)
       continue;
-    Sum operand = draft.values().sources(position)[1];
+    Sum operand = draft.values().source(position, 1);
     const auto operand_is = [&](std::uint64_t value) {
       return operand.is_constant() && kU32.extend(operand.offset) == value;
     };

@@ -27,7 +27,7 @@ Operand holder_of(const Draft& draft, Loop loop, Sum bound) {
       const Statement& statement = draft.at(at);
       written.insert(written.end(), statement.results.begin(), statement.results.end());
       for (std::size_t i = 0; i < statement.sources.size(); ++i) {
-        if (draft.values().sources(at)[i] == bound) candidates.push_back(statement.sources[i]);
+        if (draft.values().source(at, i) == bound) candidates.push_back(statement.sources[i]);
       }
     }
   }
@@ -36,8 +36,7 @@ Operand holder_of(const Draft& draft, Loop loop, Sum bound) {
 }
 
 std::optional<unsigned> count_passes(const CountedLoop& loop, Sum start, Sum bound) {
-  const bool tests_equality = loop.goes_on.outcomes == (kLess | kGreater);
-  if (start.base != bound.base || (!start.is_constant() && !tests_equality)) return std::nullopt;
+  if (!start.is_constant() || !bound.is_constant()) return std::nullopt;
   for (unsigned pass = 0; pass < kMostCountedPasses; ++pass) {
     if (evaluate(loop.goes_on, {start.offset + loop.lead + pass * loop.step, bound.offset}) == 0)
       return pass + 1;

@@ -62,6 +62,14 @@ void forward(Draft& draft, Position store, Position load) {
   }
 }
 
+/// A vector that the compiler has marked as partly unused is joined with nothing, unless its used elements
+/// are so far apart that it falls into scalars.
+bool stays_apart(const Statement& load) {
+  const std::vector<Operand>& results = load.results;
+  if (!load.access.has_byte_mask || results.size() != 4) return false;
+  return (results[0] && results[1]) || (results[2] && results[3]);
+}
+
 /// Joins the loads of one epoch that have one base and one unit.
 class LoadJoiner {
  public:
@@ -113,7 +121,9 @@ class LoadJoiner {
   /// Whether `first` has run whenever `second` does.
   bool precedes(Position first, Position second) const {
     if (is_same(first, second)) return true;
-    if (draft_.at(first).guard) return false;
+    if (draft_.at(first).guard &&
+        (!draft_.at(second).guard || draft_.values().guard(first) != draft_.values().guard(second)))
+      return false;
     return first.block == second.block ? first.index < second.index
                                        : draft_.flow().dominates(first.block, second.block);
   }
@@ -206,8 +216,12 @@ void join_loads(Draft& draft) {
       const unsigned unit = unit_of(access);
       // 16-bit loads that also extend their value are not joined.
       const bool extends = access.is_extended && unit < kWordBytes;
-      families[{access.space, draft.address(load).base, unit, extends ? unit : widest_join(unit)}].push_back(
-          load);
+      const ValueId base = draft.address(load).base;
+      if (stays_apart(draft.at(load))) {
+        LoadJoiner(draft, base, unit, widest_join(unit)).join({load});
+      } else {
+        families[{access.space, base, unit, extends ? unit : widest_join(unit)}].push_back(load);
+      }
     }
     for (const auto& [family, loads] : families) {
       const auto& [space, base, unit, widest] = family;

@@ -65,6 +65,12 @@ inline unsigned widest_join(unsigned unit) { return unit == 1 ? 1 : std::min(4 *
 /// Removes statements without effect, and results that nothing reads.
 void remove_dead_code(Function& function);
 
+/// Adds copies of a run of blocks, which jump among themselves as the originals do. Returns the first.
+BlockId copy_blocks(Function& function, BlockId first, BlockId last);
+
+/// Moves each loop's test to its end, by copying the first pass up to that test in front of the loop.
+void rotate_loops(Function& function);
+
 /// Unrolls innermost loops and settles branches on constants. Returns whether it changed anything, in which
 /// case the blocks need arranging.
 bool unroll_loops(Draft& draft);

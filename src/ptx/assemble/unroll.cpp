@@ -33,6 +33,9 @@ class Unroller {
     const BlockId two = copies(2, test_then(one));
     const BlockId rest = add(choose(2, two, one));
     function_.blocks[top] = choose(how.factor, body, rest);
+    // The last single pass also advances the registers, unless ptxas can see that nothing follows it.
+    const bool ends_for_sure = loop_.goes_on.type.is_signed() && loop_.goes_on.outcomes != (kLess | kGreater);
+    function_.blocks[top].step_divisor = ends_for_sure ? how.factor / 2 : how.factor;
     return top;
   }
 
@@ -54,11 +57,7 @@ class Unroller {
   BlockId copies(unsigned count, Exit exit) {
     BlockId first = 0;
     for (; count > 0; --count, exit = jump(first)) {
-      first = function_.blocks.size();
-      for (BlockId block = loop_.blocks.header; block <= loop_.blocks.latch; ++block) {
-        for (BlockId& target : function_.blocks[add(function_.blocks[block])].exit.targets)
-          target += first - loop_.blocks.header;
-      }
+      first = copy_blocks(function_, loop_.blocks.header, loop_.blocks.latch);
       function_.blocks.back().exit = exit;
     }
     return first;

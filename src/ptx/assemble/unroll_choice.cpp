@@ -31,6 +31,7 @@ unsigned cost_of(const Statement& statement) {
     case Opcode::kRoot:
     case Opcode::kExp2:
     case Opcode::kLog2: return how.flushes_subnormals ? 1 : 6;
+    case Opcode::kCopySign: return 3;
     case Opcode::kDivide:
     case Opcode::kRemainder: return statement.fence == Fence::kNone ? 6 : 24;
     default: return 1;
@@ -49,7 +50,7 @@ Size measure(const Draft& draft, const CountedLoop& loop) {
       bool folds = statement.action == Action::kCompute;
       for (std::size_t i = 0; i < statement.sources.size(); ++i) {
         const Operand source = statement.sources[i];
-        folds &= draft.values().sources(at)[i].is_constant() ||
+        folds &= draft.values().source(at, i).is_constant() ||
                  (source.is_register() && counted.contains(source.value));
       }
       if (folds) counted.insert(statement.results.front().value);
@@ -68,18 +69,29 @@ Size measure(const Draft& draft, const CountedLoop& loop) {
   return size;
 }
 
+bool is_nested(const Flow& flow, Loop loop) {
+  for (BlockId header = loop.header; header > 0;) {
+    header = flow.dominator(header);
+    if (const auto outer = flow.loop_at(header); outer && outer->contains(loop.latch)) return true;
+  }
+  return false;
+}
+
 /// The code may grow by more, the larger the share of a pass that unrolling saves.
-bool unrolls_fully(const Size& size, unsigned passes) {
+bool unrolls_fully(const Size& size, unsigned passes, bool nested) {
   const unsigned percent_saved = 100 * size.saved / (size.kept + size.saved - 1);
-  return std::uint64_t{passes - 1} * (size.kept - 1) <= 128 + size.saved + 60 * percent_saved;
+  const std::uint64_t growth = std::uint64_t{passes - 1} * (size.kept + 1);
+  return growth <= (nested ? 134 + 49 * percent_saved : 102 + 70 * percent_saved);
 }
 
 unsigned largest_factor(const Size& size, unsigned passes) {
   constexpr unsigned kLargestBody = 75;
   constexpr unsigned kLargestResult = 350;
   if (size.kept + size.saved > kLargestBody) return 1;
-  unsigned factor = std::min(passes, kLargestResult / size.kept);
-  while (factor > 1 && (factor + passes % factor) * size.kept > kLargestResult) --factor;
+  // The count stays a variable, so only the control of the loop is saved.
+  const unsigned body = size.kept + size.saved - kLoopControl;
+  unsigned factor = std::min(passes, kLargestResult / body);
+  while (factor > 1 && (factor + passes % factor) * body > kLargestResult) --factor;
   return factor;
 }
 
@@ -95,7 +107,8 @@ Unrolling choose_unrolling(const Draft& draft, const CountedLoop& loop) {
   using enum Unrolling::Kind;
   const Size size = measure(draft, loop);
   if (size.calls) return {};
-  if (loop.passes && unrolls_fully(size, *loop.passes)) return {kFull, *loop.passes};
+  if (loop.passes && unrolls_fully(size, *loop.passes, is_nested(draft.flow(), loop.blocks)))
+    return {kFull, *loop.passes};
   if (size.shared_accesses == 0) return {};
   if (!loop.passes) return loop.bound && unrolls_in_fours(size) ? Unrolling{kInFours, 4} : Unrolling{};
   const unsigned factor = largest_factor(size, *loop.passes);

@@ -60,7 +60,7 @@ class Values::Walker {
       if (block > 0) merge_paths(block);
       if (const auto loop = flow_.loop_at(block)) open_loop(*loop);
       for (const Statement& statement : function_.blocks[block].statements)
-        values_.sources_[block].push_back(step(statement));
+        values_.operands_[block].push_back(step(statement));
       values_.selectors_[block] = read(function_.blocks[block].exit.selector);
       for (const RegisterId id : merging_) at_end_[block].push_back(held_[id]);
       for (const BlockId target : function_.blocks[block].exit.targets) {
@@ -107,8 +107,15 @@ class Values::Walker {
   }
 
   void close_loop(BlockId header) {
-    for (const ValueId id : values_.carried_[header])
-      graph_.node(id).inputs.push_back(held_[graph_.node(id).holder]);
+    const std::int64_t divisor = function_.blocks[header].step_divisor;
+    for (const ValueId id : values_.carried_[header]) {
+      ValueNode& merge = graph_.node(id);
+      const Sum next = held_[merge.holder];
+      if (next.base == id)
+        merge.inputs.push_back(
+            {id, static_cast<std::uint64_t>(static_cast<std::int64_t>(next.offset) / divisor)});
+      merge.inputs.push_back(next);
+    }
   }
 
   Sum result_of(const Statement& statement, const std::vector<Sum>& sources) {
@@ -127,6 +134,7 @@ class Values::Walker {
       const Sum value = result_of(statement, sources);
       held_[result.value] = statement.guard ? merge({held_[result.value], value}, guard) : value;
     }
+    sources.push_back(guard);
     return sources;
   }
 
@@ -140,12 +148,14 @@ class Values::Walker {
 };
 
 Values::Values(const Function& function, const Flow& flow)
-    : sources_(function.blocks.size()), selectors_(function.blocks.size()), carried_(function.blocks.size()) {
+    : operands_(function.blocks.size()),
+      selectors_(function.blocks.size()),
+      carried_(function.blocks.size()) {
   Walker(*this, function, flow).walk();
 }
 
 Sum Values::address(Position at, const Access& access) const {
-  const Sum base = sources(at).front();
+  const Sum base = source(at, 0);
   const ValueNode& node = graph_.node(base.base);
   const std::uint64_t offset = base.offset + access.offset;
   return node.kind == Kind::kSymbol ? Sum{0, node.inputs.front().offset + offset} : Sum{base.base, offset};

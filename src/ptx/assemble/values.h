@@ -85,7 +85,8 @@ class Values {
   Values(const Function& function, const Flow& flow);
 
   const ValueGraph& graph() const { return graph_; }
-  const std::vector<Sum>& sources(Position at) const { return sources_[at.block][at.index]; }
+  Sum source(Position at, std::size_t which) const { return operands_[at.block][at.index][which]; }
+  Sum guard(Position at) const { return operands_[at.block][at.index].back(); }
   Sum selector(BlockId block) const { return selectors_[block]; }
   /// The address of the access at `at`. It is a constant if it is a fixed place in an array.
   Sum address(Position at, const Access& access) const;
@@ -96,7 +97,7 @@ class Values {
   class Walker;
 
   ValueGraph graph_;
-  std::vector<std::vector<std::vector<Sum>>> sources_;
+  std::vector<std::vector<std::vector<Sum>>> operands_;  ///< of each statement: its sources, then its guard
   std::vector<Sum> selectors_;
   std::vector<std::vector<ValueId>> carried_;
 };

@@ -1,4 +1,4 @@
-#include <bit>
+
 #include <unordered_map>
 
 #include "src/ptx/decode/written.h"
@@ -143,13 +143,14 @@ std::uint8_t outcomes_of(const Written& written) {
   return *outcomes % (2 * kUnordered);
 }
 
-/// `setp` gives a predicate and perhaps its opposite; `set` gives all ones or 1.0.
+/// `setp` gives a predicate and perhaps its opposite; `set` gives all ones.
 bool decode_compare(Written& written) {
   const bool gives_number = written.mnemonic().name() == "set";
   Computation how = read_modifiers(written, kCompare);
   how.type = how.result;
   how.outcomes = outcomes_of(written);
-  if (how.type.is_pair || (gives_number && written.type().bits != 32)) return false;
+  if (how.type.is_pair || (gives_number && (written.type().bits != 32 || written.type().is_real())))
+    return false;
   const std::vector<Operand> compared{written.operand(1), written.argument(2).items.front()};
   const auto combine = written.mnemonic().which({"and", "or", "xor"});
   if (!gives_number && !combine && written.results().size() == 1) {
@@ -160,9 +161,7 @@ bool decode_compare(Written& written) {
   Operand holds = written.step(how, compared);
   const Computation logic{std::array{kAnd, kOr, kXor}[combine.value_or(0)], kPredicate};
   for (const Operand& result : written.results()) {
-    const std::uint64_t truth = !gives_number              ? 1
-                                : written.type().is_real() ? std::bit_cast<std::uint32_t>(1.0F)
-                                                           : kU32.mask();
+    const std::uint64_t truth = gives_number ? kU32.mask() : 1;
     set(written, {kSelect}, result,
         {Operand::constant(truth), Operand::constant(0), written.step(logic, {holds, other})});
     holds = written.step({kNot, kPredicate}, {holds});

@@ -7,6 +7,8 @@
 namespace smemsim::ptx {
 namespace {
 
+constexpr unsigned kLargestArgument = 4096;
+
 class FunctionDecoder {
  public:
   FunctionDecoder(Program& program, const Symbols& symbols, std::size_t index)
@@ -115,6 +117,7 @@ class FunctionDecoder {
         if (variable == nullptr || variable->space != Variable::Space::kParameter) {
           written.fail("is supported only with .param variables for its arguments and results");
         }
+        if (variable->bytes > kLargestArgument) written.fail("passes more than 4 KiB in one parameter");
         call.passed.push_back(names_.slot_of(*variable));
       }
       if (call.sources.empty()) call.mode = term.items.size();

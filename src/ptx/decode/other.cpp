@@ -22,7 +22,7 @@ std::string traffic_of(const Mnemonic& mnemonic) {
 Fence fence_of(const Mnemonic& mnemonic) {
   if (mnemonic.has("commit_group")) return Fence::kStores;
   const bool orders =
-      mnemonic.is({"bar", "barrier", "membar", "fence", "cp", "mbarrier", "wgmma", "tcgen05"});
+      mnemonic.is({"bar", "barrier", "membar", "fence", "cp", "mbarrier", "wgmma", "tcgen05", "nanosleep"});
   return orders || mnemonic.has("shared") ? Fence::kAll : Fence::kNone;
 }
 

@@ -12,7 +12,7 @@ Written::Written(Program& program, Function& function, BasicBlock& block,
     : program_(program),
       function_(function),
       block_(block),
-      origin_(instruction.origin),
+      instruction_(instruction),
       mnemonic_(instruction.opcode) {}
 
 const Argument& Written::argument(std::size_t position) const {
@@ -44,13 +44,13 @@ Type Written::type(std::size_t position) const {
 
 Operand Written::step(const Computation& computation, std::vector<Operand> sources) {
   const Operand result = temporary();
-  block_.statements.push_back(make_step(computation, result, std::move(sources), origin_));
+  block_.statements.push_back(make_step(computation, result, std::move(sources), instruction_.origin));
   return result;
 }
 
 void Written::emit(Statement statement) {
   statement.guard = guard_;
-  statement.origin = origin_;
+  statement.origin = instruction_.origin;
   block_.statements.push_back(std::move(statement));
 }
 
@@ -82,7 +82,8 @@ std::uint32_t Written::note(const std::string& text) {
 }
 
 void Written::fail(const std::string& cause) const {
-  throw InputError({program_.module->file, origin_.line}, in_quotes(mnemonic_.text()) + " " + cause);
+  throw InputError({program_.module->file, instruction_.origin.line},
+                   in_quotes(mnemonic_.text()) + " " + cause);
 }
 
 }  // namespace smemsim::ptx

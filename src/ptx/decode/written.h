@@ -24,6 +24,8 @@ class Written {
   const Mnemonic& mnemonic() const { return mnemonic_; }
   bool is_in_kernel() const { return &function_ == &program_.functions.front(); }
 
+  bool has_byte_mask() const { return instruction_.has_byte_mask; }
+
   std::size_t count() const { return arguments_.size(); }
   const Argument& argument(std::size_t position) const;
   /// The first item of an argument, or none if there are fewer arguments.
@@ -58,7 +60,7 @@ class Written {
   Program& program_;
   Function& function_;
   BasicBlock& block_;
-  Origin origin_;
+  const WrittenInstruction& instruction_;
   Mnemonic mnemonic_;
   std::vector<Argument> arguments_;
   Operand guard_;

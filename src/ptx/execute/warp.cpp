@@ -33,8 +33,10 @@ std::optional<Arrival> Warp::run(std::uint64_t& steps, std::uint64_t limit) {
       finish_call();
       continue;
     }
-    const auto earliest = std::ranges::min_element(groups, {}, [](const Group& group) {
-      return std::tuple(group.barrier != nullptr, group.block, group.next);
+    const std::vector<BasicBlock>& blocks = calls_.back().function->blocks;
+    const auto earliest = std::ranges::min_element(groups, {}, [&](const Group& group) {
+      return std::tuple(group.barrier != nullptr, !blocks[group.block].follows_break, group.block,
+                        group.next);
     });
     if (earliest->barrier != nullptr) return arrive();
     Group group = *earliest;
@@ -42,7 +44,7 @@ std::optional<Arrival> Warp::run(std::uint64_t& steps, std::uint64_t limit) {
     group.lanes &= ~ended_;
     if (group.lanes == 0) continue;
 
-    const std::vector<Statement>& statements = calls_.back().function->blocks[group.block].statements;
+    const std::vector<Statement>& statements = blocks[group.block].statements;
     bool goes_on = true;
     for (++steps; goes_on && group.next < statements.size(); ++steps)
       goes_on = execute(statements[group.next++], group);

@@ -1,5 +1,7 @@
 #include "src/ptx/parse/body.h"
 
+#include <utility>
+
 #include "src/support/text.h"
 
 namespace smemsim::ptx {
@@ -55,6 +57,7 @@ class BodyParser {
     if (directive.text == ".pragma" && lexer_.sees("\"nounroll\"")) {
       body_.instructions.push_back({.origin = {directive.text, directive.line}, .opcode = directive.text});
     }
+    has_byte_mask_ = lexer_.peek().text.starts_with("\"used_bytes_mask");
     lexer_.take_until(";");
   }
 
@@ -84,13 +87,13 @@ class BodyParser {
 
   void parse_instruction_or_label() {
     const Token first = lexer_.peek();
-    WrittenInstruction instruction{.scope = scope_};
+    WrittenInstruction instruction{.scope = scope_, .has_byte_mask = std::exchange(has_byte_mask_, false)};
     if (lexer_.accept("@")) {
       const bool negated = lexer_.accept("!");
       instruction.guard = Term{.kind = Term::Kind::kName, .negated = negated, .name = lexer_.take_name()};
     }
     instruction.opcode = lexer_.take_name();
-    if (lexer_.accept(":")) return define_label(instruction.opcode);
+    if (lexer_.sees(":")) return define_label(instruction.opcode);
     instruction.operands = parse_operands();
     instruction.origin = {{first.text.data(), lexer_.peek().text.data()}, first.line, source_};
     if (body_.instructions.size() >= kMostInstructions) {
@@ -110,11 +113,11 @@ class BodyParser {
   }
 
   void define_label(std::string_view name) {
-    Label label{.position = static_cast<std::uint32_t>(body_.instructions.size())};
-    if (lexer_.accept(".branchtargets")) label.targets = parse_operands();
-    if (!body_.scopes[scope_].labels.emplace(name, std::move(label)).second) {
-      lexer_.fail("the label " + in_quotes(name) + " is defined twice");
-    }
+    const auto [entry, is_new] = body_.scopes[scope_].labels.try_emplace(name);
+    if (!is_new) lexer_.fail("the label " + in_quotes(name) + " is defined twice");
+    lexer_.expect(":");
+    entry->second.position = body_.instructions.size();
+    if (lexer_.accept(".branchtargets")) entry->second.targets = parse_operands();
   }
 
   const Module& module_;
@@ -122,6 +125,7 @@ class BodyParser {
   Body body_;
   std::uint32_t scope_ = 0;
   unsigned depth_ = 0;
+  bool has_byte_mask_ = false;
   SourcePosition source_;
   std::map<SourcePosition, SourcePosition> charged_to_;
 };

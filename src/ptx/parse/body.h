@@ -34,6 +34,7 @@ struct WrittenInstruction {
   std::optional<Term> guard{};
   std::string_view opcode{};  ///< `.pragma` stands for `.pragma "nounroll"`
   std::vector<Term> operands{};
+  bool has_byte_mask = false;  ///< it follows `.pragma "used_bytes_mask ..."`
 };
 
 struct Label {

@@ -25,7 +25,7 @@ std::optional<Term> parse_number(std::string_view text) {
   if (const char prefix = prefix_of(text); prefix == 'f' || prefix == 'd') {
     const auto bits = parse_whole<std::uint64_t>(text.substr(2), 16);
     if (bits) return Term{.kind = prefix == 'f' ? kSingle : kDouble, .value = *bits};
-  } else if (const auto real = parse_whole<double>(text)) {
+  } else if (const auto real = parse_whole<double>(text); real && text.find_first_of(".eE") != text.npos) {
     return Term{.kind = kDouble, .value = std::bit_cast<std::uint64_t>(*real)};
   }
   return std::nullopt;

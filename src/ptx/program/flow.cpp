@@ -47,7 +47,10 @@ void bypass_empty_blocks(Function& function) {
   for (auto block = function.blocks.rbegin(); block != function.blocks.rend(); ++block) {
     for (BlockId& target : block->exit.targets) {
       const BasicBlock& next = function.blocks[target];
-      if (next.statements.empty() && next.exit.kind == Exit::Kind::kJump && !next.forbids_unrolling) {
+      const bool only_jumps =
+          next.statements.empty() && next.exit.kind == Exit::Kind::kJump && !next.forbids_unrolling;
+      // A jump backwards stays, since it decides whether the assembler rotates the loop.
+      if (only_jumps && next.exit.targets[0] > target) {
         target = next.exit.targets[0];
       }
     }
@@ -112,6 +115,26 @@ void make_loops_contiguous(Function& function) {
   renumber(function, order);
 }
 
+void mark_breaks(Function& function) {
+  const Flow flow(function);
+  std::vector<BasicBlock>& blocks = function.blocks;
+  std::vector<Loop> around;
+  std::vector<std::optional<BlockId>> latch_of(blocks.size());
+  for (BlockId block = 0; block < blocks.size(); ++block) {
+    while (!around.empty() && !around.back().contains(block)) around.pop_back();
+    if (const auto loop = flow.loop_at(block)) around.push_back(*loop);
+    if (!around.empty()) latch_of[block] = around.back().latch;
+    blocks[block].follows_break =
+        block > 0 && std::ranges::all_of(flow.predecessors(block), [&](BlockId from) {
+          if (from >= block || blocks[from].follows_break) return true;
+          // The top of an unrolled loop leads to its remaining passes, for which lanes do wait.
+          if (blocks[from].step_divisor > 1) return false;
+          const BlockId latch = latch_of[from].value_or(from);
+          return latch != from && latch < block && blocks[latch].exit.targets.size() > 1;
+        });
+  }
+}
+
 }  // namespace
 
 void arrange_blocks(Function& function) {
@@ -120,6 +143,7 @@ void arrange_blocks(Function& function) {
     sort_in_reverse_postorder(function);
     step(function);
   }
+  mark_breaks(function);
 }
 
 Flow::Flow(const Function& function)

@@ -42,6 +42,12 @@ struct BasicBlock {
   std::vector<Statement> statements{};
   Exit exit{};
   bool forbids_unrolling = false;
+  /// In the header of an unrolled loop: its registers also advance by this fraction of a step, after the
+  /// loop. ptxas judges their alignment by all their steps.
+  std::uint8_t step_divisor = 1;
+  /// On the way from a `break` to where the loop's exits meet. Lanes run it at once, without waiting for
+  /// others.
+  bool follows_break = false;
 };
 
 struct Function {

@@ -70,11 +70,11 @@ Bits encode(Type type, double value, const Computation& how) {
   return sign | std::min(size, overflows ? format.infinity : format.infinity - 1);
 }
 
-/// Out-of-range values saturate, and NaN gives 0.
-Bits encode_integer(Type type, double value) {
+/// Values out of range saturate. NaN gives 0, or only the top bit if either type has 64 bits.
+Bits encode_integer(Type type, Type from, double value) {
   const Bits highest = type.is_signed() ? type.mask() / 2 : type.mask();
   const double limit = std::ldexp(1, std::bit_width(highest));
-  if (std::isnan(value)) return 0;
+  if (std::isnan(value)) return type.bits == 64 || from.bits == 64 ? type.extend(type.mask() / 2 + 1) : 0;
   if (value >= limit) return highest;
   if (value >= 0) return static_cast<Bits>(value);
   return type.is_signed() ? static_cast<std::int64_t>(std::max(value, -limit)) : 0;
@@ -90,7 +90,7 @@ Bits convert(const Computation& how, const Inputs& in) {
     return how.type.is_signed() ? static_cast<double>(static_cast<std::int64_t>(whole))
                                 : static_cast<double>(whole);
   };
-  if (!how.result.is_real()) return encode_integer(how.result, read(in[0]));
+  if (!how.result.is_real()) return encode_integer(how.result, how.type, read(in[0]));
   const Bits first = encode(how.result, read(in[0]), how);
   return how.result.is_pair ? first << how.result.bits | encode(how.result, read(in[1]), how) : first;
 }

@@ -67,7 +67,8 @@ struct Access {
   std::vector<Part> parts{};  ///< for each result of a load or datum of a store; none if they are unknown
   bool is_signed = false;     ///< a load extends its parts with their sign
   bool is_volatile = false;
-  bool is_extended = false;  ///< a load's registers are wider than its parts
+  bool is_extended = false;    ///< a load's registers are wider than its parts
+  bool has_byte_mask = false;  ///< the compiler has marked a load as partly unused
   Aggregation aggregation = Aggregation::kNever;
   std::uint16_t joined = 0;  ///< how many accesses of the PTX it stands for, if several
   bool is_narrowed = false;
