@@ -5,6 +5,7 @@ add_executable(smemsim_bench
   bare_clock.cpp
   measure.cpp
   memory_cases.cpp
+  ptx_cases.cpp
   speed_cases.cpp
   sweep_cases.cpp
   view_cases.cpp

@@ -19,5 +19,6 @@ std::vector<Case> memory_cases();
 std::vector<Case> advise_cases();
 std::vector<Case> view_cases();
 std::vector<Case> sweep_cases();
+std::vector<Case> ptx_cases();
 
 }  // namespace smemsim::bench

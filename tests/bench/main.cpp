@@ -20,6 +20,7 @@ std::vector<Case> all_cases() {
            view_cases,
            advise_cases,
            sweep_cases,
+           ptx_cases,
        }) {
     for (Case& one : topic()) all.push_back(std::move(one));
   }
