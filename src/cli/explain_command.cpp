@@ -51,8 +51,8 @@ InputOpener opener_for(const CommandLine& line, bool several_times) {
   if (trim(subject).empty()) line.fail("give an access, such as 'ld.b32 [8 * lane]', or an input");
   const InputOptions options = read_input_options(line);
   std::error_code absent;
-  const bool is_access =
-      subject.find_first_of("[ \t") != std::string::npos && !std::filesystem::exists(line.operands().front(), absent);
+  const bool is_access = subject.find_first_of("[ \t") != std::string::npos &&
+                         !std::filesystem::exists(line.operands().front(), absent);
   if (is_access) return [=] { return open_input(TextSource("access", as_trace(subject)), options); };
 
   return input_opener(line.operand("input"), options, several_times);
@@ -74,10 +74,12 @@ SiteSampler::Choice read_choice(const CommandLine& line) {
   if (run.sites.empty()) line.fail("there is no access with an active lane to explain");
   std::vector<std::string> names;
   for (const SiteResult& result : run.sites)
-    names.push_back(result.site.label.empty() ? std::to_string(result.site.where.line) : printable(result.site.label));
+    names.push_back(result.site.label.empty() ? std::to_string(result.site.where.line)
+                                              : printable(result.site.label));
   line.fail(fmt::format("no access fits{}{}; the costliest sites are {}",
                         line.has("site") ? " --site " + in_quotes(line.text("site").value_or("")) : "",
-                        line.has("warp") ? " --warp " + line.text("warp").value_or("") : "", fmt::join(names, ", ")));
+                        line.has("warp") ? " --warp " + line.text("warp").value_or("") : "",
+                        fmt::join(names, ", ")));
 }
 
 ChipAnswer ask(const CommandLine& line, const Config& config, const InputOpener& open) {
@@ -95,12 +97,13 @@ ChipAnswer ask(const CommandLine& line, const Config& config, const InputOpener&
 }  // namespace
 
 int explain_command(Arguments arguments) {
-  CommandLine line("explain", {"'ACCESS'|INPUT --arch LIST [OPTION]...",
-                               "Draws the lanes of one access on their banks, wavefront by wavefront, and says why it\n"
-                               "costs what it does. ACCESS is a line of a trace, which may leave out its warp.",
-                               {"--arch tesla,ada 'ld.b32 [4 * (lane & ~7)]'", "--arch all 'ld.b64 [8 * lane]'",
-                                "--arch hopper 'st.b32 [0] data=100 + lane'",
-                                "traces/transpose.trace --arch hopper --site read_columns"}});
+  CommandLine line("explain",
+                   {"'ACCESS'|INPUT --arch LIST [OPTION]...",
+                    "Draws the lanes of one access on their banks, wavefront by wavefront, and says why it\n"
+                    "costs what it does. ACCESS is a line of a trace, which may leave out its warp.",
+                    {"--arch tesla,ada 'ld.b32 [4 * (lane & ~7)]'", "--arch all 'ld.b64 [8 * lane]'",
+                     "--arch hopper 'st.b32 [0] data=100 + lane'",
+                     "traces/transpose.trace --arch hopper --site read_columns"}});
   declare_options(line);
   if (!line.parse(arguments)) return kDone;
 

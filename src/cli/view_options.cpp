@@ -15,7 +15,8 @@ CycleWindow read_window(const CommandLine& line) {
   if ((line.has("from") || line.has("to")) && !line.has("wave") && !line.has("html"))
     line.fail("--from and --to need --wave or --html");
   const CycleWindow window{line.number("from").value_or(0), line.number("to").value_or(kNever)};
-  if (window.from >= window.to) line.fail("--to is the first cycle left out, so it must be greater than --from");
+  if (window.from >= window.to)
+    line.fail("--to is the first cycle left out, so it must be greater than --from");
   return window;
 }
 
@@ -29,13 +30,15 @@ void add_view_options(CommandLine& line) {
   line.option("to", "CYCLE", "end them before this cycle");
 }
 
-Views::Views(const CommandLine& line, const Config& config, const std::string& input) : window_(read_window(line)) {
+Views::Views(const CommandLine& line, const Config& config, const std::string& input)
+    : window_(read_window(line)) {
   const std::vector<std::string> inputs{input, line.text("arch").value_or("")};
   if (const auto path = line.text("wave")) {
     if (path->ends_with(".fst")) line.fail("--wave writes VCD; GTKWave's vcd2fst turns that into FST");
     views_.push_back(make_waveform(*path, config.parameters(), window_, inputs));
   }
-  if (const auto path = line.text("html")) views_.push_back(make_report_page(*path, input == "-" ? "<stdin>" : input, config, window_, inputs));
+  if (const auto path = line.text("html"))
+    views_.push_back(make_report_page(*path, input == "-" ? "<stdin>" : input, config, window_, inputs));
 }
 
 std::vector<Observer*> Views::observers() const {

@@ -15,7 +15,8 @@ std::string phase_title(const AccessRecord& access, unsigned index, LaneMask lan
   std::string title = access.plan.phases() == 1 ? "" : fmt::format("phase {}, ", index + 1);
   title += lanes_in_words(lanes);
   if (access.plan.parts > 1)
-    title += fmt::format(", bytes {}-{} of each", phase.first_word * kWordBytes, phase.end_word * kWordBytes - 1);
+    title +=
+        fmt::format(", bytes {}-{} of each", phase.first_word * kWordBytes, phase.end_word * kWordBytes - 1);
   return title;
 }
 
@@ -41,8 +42,10 @@ std::vector<Section> sections_of(const AccessRecord& access) {
   for (auto pass = first; pass != access.passes.end(); ++pass) {
     if (pass->sequel == Sequel::kSamePhase) continue;
     const std::string step =
-        loops ? fmt::format("turn {}, {}, ", turn, pass->action == BankAction::kProbe ? "read" : "write back") : "";
-    sections.push_back({turn, step + phase_title(access, pass->phase, any_word(first->pending)), {first, pass + 1}});
+        loops ? fmt::format("turn {}, {}, ", turn, pass->action == BankAction::kProbe ? "read" : "write back")
+              : "";
+    sections.push_back(
+        {turn, step + phase_title(access, pass->phase, any_word(first->pending)), {first, pass + 1}});
     first = pass + 1;
     if (pass->sequel == Sequel::kRetry) ++turn;
   }
@@ -53,9 +56,10 @@ std::string cost_in_words(const AccessRecord& access) {
   const std::vector<Section> sections = sections_of(access);
   const unsigned turns = sections.back().turn;
   const unsigned conflicts = access.cost.bank_conflicts;
-  return fmt::format("takes {} in {}, with {}", counted(access.cost.wavefronts, "wavefront"),
-                     turns != 0 ? counted(turns, "turn") + " of a retry loop" : counted(sections.size(), "phase"),
-                     conflicts == 0 ? "no bank conflict" : counted(conflicts, "bank conflict"));
+  return fmt::format(
+      "takes {} in {}, with {}", counted(access.cost.wavefronts, "wavefront"),
+      turns != 0 ? counted(turns, "turn") + " of a retry loop" : counted(sections.size(), "phase"),
+      conflicts == 0 ? "no bank conflict" : counted(conflicts, "bank conflict"));
 }
 
 }  // namespace smemsim

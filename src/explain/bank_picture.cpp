@@ -34,7 +34,8 @@ class Picture {
       : instruction_(instruction), map_(banks), count_(banks.count), cell_(count_ > 100 ? 4 : 3), ink_(ink) {}
 
   void draw(const Section& section) {
-    text_ += ink_.strong(capitalised(section.title)) + ": " + counted(section.passes.size(), "wavefront") + '\n';
+    text_ +=
+        ink_.strong(capitalised(section.title)) + ": " + counted(section.passes.size(), "wavefront") + '\n';
     for (const Banks& panel : panels(section)) {
       if (std::exchange(heading_, panel) != panel) draw_heading();
       for (const PassRecord& pass : section.passes) draw_pass(pass);

@@ -62,10 +62,12 @@ void add_collisions(const Instruction& instruction, const Section& section, cons
 }
 
 /// The same lanes collide on each of the banks that a wide access spans; those are told as one.
-std::vector<std::pair<LaneMask, std::vector<unsigned>>> banks_by_lanes(const std::vector<Collision>& collisions) {
+std::vector<std::pair<LaneMask, std::vector<unsigned>>> banks_by_lanes(
+    const std::vector<Collision>& collisions) {
   std::vector<std::pair<LaneMask, std::vector<unsigned>>> groups;
   for (const Collision& collision : collisions) {
-    auto group = std::ranges::find_if(groups, [&](const auto& known) { return known.first == collision.lanes; });
+    auto group =
+        std::ranges::find_if(groups, [&](const auto& known) { return known.first == collision.lanes; });
     if (group == groups.end()) group = groups.insert(group, {collision.lanes, {}});
     if (std::ranges::count(group->second, collision.bank) == 0) group->second.push_back(collision.bank);
   }
@@ -86,12 +88,14 @@ Finding reason_for(Cause cause, const Collision& collision, const Operation& op)
   if (collision.sharing == Sharing::kDistinctBytes)
     return {"they store to one address, and such stores go one at a time", "write_arbiter.policy"};
   if (collision.sharing == Sharing::kOneWord) {
-    return {"they want the same word, but a wavefront broadcasts only one word, and each other bank serves a "
-            "single lane",
-            "crossbar.broadcast"};
+    return {
+        "they want the same word, but a wavefront broadcasts only one word, and each other bank serves a "
+        "single lane",
+        "crossbar.broadcast"};
   }
   if (op.kind == OpKind::kAsyncCopy)
-    return {"unlike a store, a copy does not merge lanes in one row (measured on an H100, assumed elsewhere)"};
+    return {
+        "unlike a store, a copy does not merge lanes in one row (measured on an H100, assumed elsewhere)"};
   if (op.is_atomic() && collision.latest->action == BankAction::kUpdate) {
     return {"an atomic serves one lane of a bank at a time, in ascending order, even within one row",
             op.atomic == AtomicOp::kAddOne ? "atomics.merge_increments" : "atomics.native"};
@@ -101,8 +105,9 @@ Finding reason_for(Cause cause, const Collision& collision, const Operation& op)
 
 Finding describe(Cause cause, std::vector<Collision> collisions, const Operation& op) {
   constexpr std::size_t kNamed = 4;
-  std::stable_sort(collisions.begin(), collisions.end(),
-                   [](const Collision& left, const Collision& right) { return left.wavefronts > right.wavefronts; });
+  std::stable_sort(collisions.begin(), collisions.end(), [](const Collision& left, const Collision& right) {
+    return left.wavefronts > right.wavefronts;
+  });
   if (cause == Cause::kIdleBank) {
     LaneMask lanes = 0;
     for (const Collision& collision : collisions) lanes |= collision.lanes;
@@ -115,8 +120,8 @@ Finding describe(Cause cause, std::vector<Collision> collisions, const Operation
   finding.text = fmt::format("{} collide on {}: {}.", capitalised(lanes_in_words(groups.front().first)),
                              banks_in_words(groups.front().second), finding.text);
   for (std::size_t index = 1; index < std::min(groups.size(), kNamed); ++index) {
-    finding.text += fmt::format("{} {} on {}", index == 1 ? " So do" : ";", lanes_in_words(groups[index].first),
-                                banks_in_words(groups[index].second));
+    finding.text += fmt::format("{} {} on {}", index == 1 ? " So do" : ";",
+                                lanes_in_words(groups[index].first), banks_in_words(groups[index].second));
   }
   if (groups.size() > kNamed) finding.text += "; and " + counted(groups.size() - kNamed, "more group");
   if (groups.size() > 1) finding.text += '.';
@@ -130,10 +135,11 @@ std::optional<Finding> wide_bank_finding(const AccessRecord& access, const BankP
     for (const Seat& seat : served) {
       const Seat& first = *std::ranges::find(served, seat.bank, &Seat::bank);
       if (first.address / kWordBytes == seat.address / kWordBytes || first.word != seat.word) continue;
-      return Finding{fmt::format("Lanes {} and {} use different words of bank {} at once, since addresses {} and {} "
-                                 "lie in the same {}-byte row of it.",
-                                 first.lane, seat.lane, seat.bank, first.address, seat.address, banks.width_bytes),
-                     "banks.width_bytes"};
+      return Finding{
+          fmt::format("Lanes {} and {} use different words of bank {} at once, since addresses {} and {} "
+                      "lie in the same {}-byte row of it.",
+                      first.lane, seat.lane, seat.bank, first.address, seat.address, banks.width_bytes),
+          "banks.width_bytes"};
     }
   }
   return std::nullopt;
@@ -147,9 +153,11 @@ std::vector<Finding> collision_findings(const AccessRecord& access, const BankPa
     if (section.turn <= 1) add_collisions(access.instruction, section, banks, by_cause);
   }
   std::vector<Finding> findings;
-  for (const auto& [cause, collisions] : by_cause) findings.push_back(describe(cause, collisions, access.instruction.op));
+  for (const auto& [cause, collisions] : by_cause)
+    findings.push_back(describe(cause, collisions, access.instruction.op));
   if (access.cost.bank_conflicts == 0) {
-    findings.push_back({"No bank is asked for two rows in one phase, so no lane waits for a bank.", "banks.addressing"});
+    findings.push_back(
+        {"No bank is asked for two rows in one phase, so no lane waits for a bank.", "banks.addressing"});
   }
   if (auto finding = wide_bank_finding(access, banks)) findings.push_back(std::move(*finding));
   return findings;

@@ -27,8 +27,9 @@ std::string site_in_words(const ChipAnswer& answer, const SiteSample& sample) {
   std::string text = to_string(site.where);
   if (answer.kernels > 1) text += fmt::format(", kernel {}", kernel + 1);
   if (!site.label.empty()) text += ", " + site.label;
-  text += fmt::format(": {}, {} and {}.", counted(counts.instructions, "access", "accesses"),
-                      counted(counts.wavefronts, "wavefront"), counted(counts.bank_conflicts, "bank conflict"));
+  text +=
+      fmt::format(": {}, {} and {}.", counted(counts.instructions, "access", "accesses"),
+                  counted(counts.wavefronts, "wavefront"), counted(counts.bank_conflicts, "bank conflict"));
   if (counts.instructions == 1) return text;
   return text + fmt::format(" Shown: the costliest, by warp {} of block {}.", sample.access.issuer.warp,
                             sample.access.issuer.block);
@@ -44,21 +45,23 @@ class Writer {
       out_ << style_.ink.strong(wrapped("", chip + " cannot run it: " + answer.refusal)) << "\n\n";
     for (const SiteSample& sample : answer.samples) {
       const AccessRecord& access = sample.access;
-      out_ << style_.ink.strong(
-                  wrapped("", fmt::format("{}: {} {}", chip, to_string(access.instruction.op), cost_in_words(access))))
+      out_ << style_.ink.strong(wrapped("", fmt::format("{}: {} {}", chip, to_string(access.instruction.op),
+                                                        cost_in_words(access))))
            << '\n';
       if (!answer.alone) write_site(answer, sample);
       write_picture(answer.config, access);
       std::vector<Finding> findings = findings_of(access, answer.config);
       if (answer.alone) {
-        findings.push_back({fmt::format("On an idle SM it completes {} after its issue.", counted(access.latency, "cycle")),
-                            access.instruction.op.is_load() ? "crossbar.load_latency" : ""});
+        findings.push_back(
+            {fmt::format("On an idle SM it completes {} after its issue.", counted(access.latency, "cycle")),
+             access.instruction.op.is_load() ? "crossbar.load_latency" : ""});
       }
       write_findings(answer.config, findings);
     }
     if (answer.site_count > answer.samples.size()) {
-      out_ << fmt::format("{} not shown; --site and --kernel choose.\n\n",
-                          counted(answer.site_count - answer.samples.size(), "other site is", "other sites are"));
+      out_ << fmt::format(
+          "{} not shown; --site and --kernel choose.\n\n",
+          counted(answer.site_count - answer.samples.size(), "other site is", "other sites are"));
     }
   }
 
@@ -71,13 +74,16 @@ class Writer {
   void write_picture(const Config& config, const AccessRecord& access) {
     const std::string picture = draw_banks(access, config.parameters().banks, style_.ink, style_.all_turns);
     const std::string& first_chip = drawn_on_.try_emplace(picture, config.name()).first->second;
-    out_ << '\n' << (first_chip == config.name() ? picture : "The picture is as on " + printable(first_chip) + ".\n") << '\n';
+    out_ << '\n'
+         << (first_chip == config.name() ? picture : "The picture is as on " + printable(first_chip) + ".\n")
+         << '\n';
   }
 
   void write_findings(const Config& config, const std::vector<Finding>& findings) {
     for (const Finding& finding : findings) {
       write_wrapped(out_, "- ", finding.text);
-      if (!finding.key.empty()) out_ << style_.ink.faint(wrapped("    ", '[' + evidence_of(finding, config) + ']')) << '\n';
+      if (!finding.key.empty())
+        out_ << style_.ink.faint(wrapped("    ", '[' + evidence_of(finding, config) + ']')) << '\n';
     }
     out_ << '\n';
   }
@@ -103,7 +109,8 @@ void write_comparison(std::ostream& out, const std::vector<ChipAnswer>& answers)
 
 }  // namespace
 
-void write_explanation(std::ostream& out, const std::vector<ChipAnswer>& answers, const ExplanationStyle& style) {
+void write_explanation(std::ostream& out, const std::vector<ChipAnswer>& answers,
+                       const ExplanationStyle& style) {
   Writer writer(out, style);
   for (const ChipAnswer& answer : answers) writer.write(answer);
   if (answers.size() > 1) write_comparison(out, answers);

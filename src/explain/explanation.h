@@ -25,6 +25,7 @@ struct ExplanationStyle {
 };
 
 /// A picture and its reasons for each sample, and a comparison if there are several chips.
-void write_explanation(std::ostream& out, const std::vector<ChipAnswer>& answers, const ExplanationStyle& style);
+void write_explanation(std::ostream& out, const std::vector<ChipAnswer>& answers,
+                       const ExplanationStyle& style);
 
 }  // namespace smemsim

@@ -16,8 +16,11 @@ std::string listed(const std::vector<std::string>& items) {
 
 bool is_long_progression(const std::vector<unsigned>& numbers) {
   constexpr std::size_t kFewest = 5;
-  const auto off_step = [&](unsigned left, unsigned right) { return right - left != numbers[1] - numbers[0]; };
-  return numbers.size() >= kFewest && std::adjacent_find(numbers.begin(), numbers.end(), off_step) == numbers.end();
+  const auto off_step = [&](unsigned left, unsigned right) {
+    return right - left != numbers[1] - numbers[0];
+  };
+  return numbers.size() >= kFewest &&
+         std::adjacent_find(numbers.begin(), numbers.end(), off_step) == numbers.end();
 }
 
 std::string numbers_in_words(const std::vector<unsigned>& numbers) {

@@ -20,9 +20,9 @@ constexpr std::string_view kStyle =
 #include "report.css.inc"
     ;
 constexpr std::string_view kScript =
-#include "report_timeline.js.inc"
-#include "report_picture.js.inc"
 #include "report.js.inc"
+#include "report_picture.js.inc"
+#include "report_timeline.js.inc"
     ;
 
 // With the timeline's fixed columns, these keep any page under 5 MB. The page says where each cut something.
@@ -48,7 +48,8 @@ Json object_of(const Record& record) {
 template <class RecordAt>
 Json list_of(std::size_t count, const RecordAt& record_at) {
   Json rows = Json::array();
-  for (std::size_t index = 0; index < std::min(count, kMostRows); ++index) rows.push_back(object_of(record_at(index)));
+  for (std::size_t index = 0; index < std::min(count, kMostRows); ++index)
+    rows.push_back(object_of(record_at(index)));
   return {{"rows", rows}, {"count", count}};
 }
 
@@ -94,7 +95,8 @@ Json timeline_of(const Activity& activity, unsigned banks) {
     timeline["banks"].push_back(Json::array({activity.bank_row(bank, false), activity.bank_row(bank, true)}));
   for (const WarpState state : kAllWarpStates) timeline["states"].push_back(name_of(state));
   for (unsigned slot = 0; slot < activity.slots_used(); ++slot) {
-    for (const WarpState state : kAllWarpStates) timeline["slots"][slot].push_back(activity.slot_row(slot, state));
+    for (const WarpState state : kAllWarpStates)
+      timeline["slots"][slot].push_back(activity.slot_row(slot, state));
   }
   return timeline;
 }
@@ -103,22 +105,29 @@ class ReportPage final : public View {
  public:
   ReportPage(const std::string& path, std::string input_name, const Config& config, CycleWindow window,
              std::span<const std::string> inputs)
-      : file_(path, inputs), input_name_(std::move(input_name)), config_(config), activity_(config.parameters(), window) {}
+      : file_(path, inputs),
+        input_name_(std::move(input_name)),
+        config_(config),
+        activity_(config.parameters(), window) {}
 
   std::vector<Observer*> observers() override { return {&activity_, &sampler_}; }
 
   void finish(const RunResult& run) override {
     const std::vector<SiteSample>& samples = sampler_.samples();
-    Json data{{"description", clipped(config_.description())},
-              {"summary", object_of(summary_record(run))},
-              {"kernels", list_of(run.kernels.size(), [&](auto index) { return record_of(run.kernels[index], index); })},
-              {"arrays", list_of(run.arrays.size(), [&](auto index) { return record_of(run.arrays[index]); })},
-              {"notes", list_of(run.notes.size(), [&](auto index) { return record_of(run.notes[index]); })},
-              {"sites", list_of(run.site_count, [&](auto index) { return record_of(samples.at(index).result); })},
-              {"timeline", timeline_of(activity_, config_.parameters().banks.count)}};
+    Json data{
+        {"description", clipped(config_.description())},
+        {"summary", object_of(summary_record(run))},
+        {"kernels",
+         list_of(run.kernels.size(), [&](auto index) { return record_of(run.kernels[index], index); })},
+        {"arrays", list_of(run.arrays.size(), [&](auto index) { return record_of(run.arrays[index]); })},
+        {"notes", list_of(run.notes.size(), [&](auto index) { return record_of(run.notes[index]); })},
+        {"sites", list_of(run.site_count, [&](auto index) { return record_of(samples.at(index).result); })},
+        {"timeline", timeline_of(activity_, config_.parameters().banks.count)}};
     for (const SiteSample& sample : samples) data["pictures"].push_back(picture_of(sample.access, config_));
-    const std::string title = std::filesystem::path(input_name_).filename().string() + " on " + config_.name();
-    write_page(file_.stream(), {title, kStyle, kScript, data.dump(-1, ' ', false, Json::error_handler_t::replace)});
+    const std::string title =
+        std::filesystem::path(input_name_).filename().string() + " on " + config_.name();
+    write_page(file_.stream(),
+               {title, kStyle, kScript, data.dump(-1, ' ', false, Json::error_handler_t::replace)});
   }
   void commit() override { file_.commit(); }
 
@@ -132,8 +141,9 @@ class ReportPage final : public View {
 
 }  // namespace
 
-std::unique_ptr<View> make_report_page(const std::string& path, const std::string& input_name, const Config& config,
-                                       CycleWindow window, std::span<const std::string> inputs) {
+std::unique_ptr<View> make_report_page(const std::string& path, const std::string& input_name,
+                                       const Config& config, CycleWindow window,
+                                       std::span<const std::string> inputs) {
   return std::make_unique<ReportPage>(path, input_name, config, window, inputs);
 }
 

@@ -25,6 +25,7 @@ std::string percent(double share) {
 }
 
 std::string spoken(WarpState state) {
+  if (state == WarpState::kDraining) return "awaiting last results";
   std::string name(name_of(state));
   std::ranges::replace(name, '_', ' ');
   return name;

@@ -13,7 +13,9 @@ class RunWindow {
 
   /// The window in the current kernel's own cycles; empty once it has passed.
   CycleWindow in_kernel() const {
-    const auto shifted = [&](Cycle cycle) { return cycle == kNever ? kNever : cycle - std::min(cycle, start_); };
+    const auto shifted = [&](Cycle cycle) {
+      return cycle == kNever ? kNever : cycle - std::min(cycle, start_);
+    };
     return {shifted(window_.from), shifted(window_.to)};
   }
   Cycle kernel_start() const { return start_; }

@@ -39,8 +39,8 @@ void write_signals(std::ostream& out, const Bundle& bundle) {
     const int bits = signal.value().length();
     // The alias in braces is what GTKWave shows.
     write_line(out, flags_of(signal.radix()),
-               fmt::format("+{{{}}} {}{}", signal.path().substr(bundle.name().scope.size() + 1), signal.path(),
-                           bits > 1 ? fmt::format("[{}:0]", bits - 1) : ""));
+               fmt::format("+{{{}}} {}{}", signal.path().substr(bundle.name().scope.size() + 1),
+                           signal.path(), bits > 1 ? fmt::format("[{}:0]", bits - 1) : ""));
   }
 }
 
@@ -70,16 +70,20 @@ void write_scope(std::ostream& out, std::span<Bundle* const> bundles) {
 
 }  // namespace
 
-void write_gtkw(OutputFile& file, const std::string& vcd_path, Cycle start, std::span<Bundle* const> bundles) {
+void write_gtkw(OutputFile& file, const std::string& vcd_path, Cycle start,
+                std::span<Bundle* const> bundles) {
   std::ostream& out = file.stream();
   // From both full paths, GTKWave finds the waveform even after the two files have moved together.
-  const auto full = [](const std::string& path) { return printable(std::filesystem::absolute(path).string()); };
+  const auto full = [](const std::string& path) {
+    return printable(std::filesystem::absolute(path).string());
+  };
   out << fmt::format("[dumpfile] \"{}\"\n[savefile] \"{}\"\n", full(vcd_path), full(file.path()));
   // The line with `*` sets a zoom at which a lane mask fits in one cycle, and no markers.
   out << fmt::format("[timestart] {}\n[size] 1600 1080\n[sst_expanded] 0\n*-1.6 -1\n", start);
   for (auto first = bundles.begin(); first != bundles.end();) {
     const std::string& scope = (*first)->name().scope;
-    const auto end = std::find_if(first, bundles.end(), [&](const Bundle* next) { return next->name().scope != scope; });
+    const auto end =
+        std::find_if(first, bundles.end(), [&](const Bundle* next) { return next->name().scope != scope; });
     write_group(out, scope, 0, [&] { write_scope(out, {first, end}); });
     first = end;
   }

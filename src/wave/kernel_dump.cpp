@@ -17,14 +17,16 @@ namespace {
 constexpr Cycle kLastCycle = Cycle{1} << 50;
 
 sc_core::sc_time duration(Cycle cycles) {
-  return sc_core::sc_time::from_value(std::min(cycles, kLastCycle) * sc_core::sc_time(1, sc_core::SC_NS).value());
+  return sc_core::sc_time::from_value(std::min(cycles, kLastCycle) *
+                                      sc_core::sc_time(1, sc_core::SC_NS).value());
 }
 
 Cycle now() { return sc_core::sc_time_stamp().value() / duration(1).value(); }
 
 }  // namespace
 
-KernelDump::KernelDump(const sc_core::sc_module_name& name, const std::vector<Bundle*>& bundles, CycleWindow window)
+KernelDump::KernelDump(const sc_core::sc_module_name& name, const std::vector<Bundle*>& bundles,
+                       CycleWindow window)
     : sc_module(name), bundles_(bundles), window_(window) {
   SC_METHOD(follow_window);
   SC_METHOD(rest_bundles);

@@ -50,7 +50,8 @@ PipelineSignals::PipelineSignals(const Parameters& parameters)
 void PipelineSignals::add_slots(unsigned count) {
   for (unsigned slot = 0; slot < count; ++slot) {
     if (slot == 0 || slot == kSlotsInView) {
-      bundles_.push_back(&warp_states_.emplace_back(Bundle::Name{"warp_scheduler", "", slot == 0 ? "" : "warp states"}));
+      bundles_.push_back(
+          &warp_states_.emplace_back(Bundle::Name{"warp_scheduler", "", slot == 0 ? "" : "warp states"}));
     }
     slots_.push_back({warp_states_.back().add(fmt::format("slot{}_state", slot), 8 * 16, Radix::kText),
                       residents_.add(fmt::format("slot{}_warp", slot), 8, Radix::kDecimal),
@@ -128,8 +129,10 @@ void PipelineSignals::show_bank_access(Cycle cycle, const Wavefront& wavefront) 
       const Column column = map_.first_column(bank) + word;
       const ByteEnables bytes = wavefront.writes() ? wavefront.enables[column] : wanted[column];
       enables |= bytes << kWordBytes * word;
-      if (wavefront.reads()) signals.read_data.set_word(word, wavefront.read_data[column] & enabled_bits(bytes));
-      if (wavefront.writes()) signals.write_data.set_word(word, wavefront.write_data[column] & enabled_bits(bytes));
+      if (wavefront.reads())
+        signals.read_data.set_word(word, wavefront.read_data[column] & enabled_bits(bytes));
+      if (wavefront.writes())
+        signals.write_data.set_word(word, wavefront.write_data[column] & enabled_bits(bytes));
     }
     signals.byte_enables.set(enables);
   }

@@ -8,7 +8,8 @@ Signal::Signal(std::string path, unsigned bits, Radix radix)
 }
 
 void Signal::set(std::uint64_t number) {
-  for (int index = 0; index < value_.size(); ++index, number >>= 32) set_word(index, static_cast<Word>(number));
+  for (int index = 0; index < value_.size(); ++index, number >>= 32)
+    set_word(index, static_cast<Word>(number));
 }
 
 void Signal::set_word(unsigned index, Word word) {

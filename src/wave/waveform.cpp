@@ -21,7 +21,8 @@ class Waveform final : public View, private Observer {
         signals_(parameters),
         longest_hold_(std::max(parameters.warp_scheduler.issue_cycles, parameters.banks.cycle_time)) {
     // Nothing belongs beside a pipe or a device.
-    if (vcd_.draft_path() != path) gtkw_.emplace(std::filesystem::path(path).replace_extension(".gtkw"), inputs);
+    if (vcd_.draft_path() != path)
+      gtkw_.emplace(std::filesystem::path(path).replace_extension(".gtkw"), inputs);
   }
 
   std::vector<Observer*> observers() override { return {this}; }
@@ -38,7 +39,8 @@ class Waveform final : public View, private Observer {
     const CycleWindow window = window_.in_kernel();
     // Even a run without a cycle gets its declarations.
     if (dump_ && (window.from < totals.cycles || (window.from == 0 && joiner_.empty()))) {
-      joiner_.append(dump_->finish(), window_.kernel_start(), {window.from, std::min(window.to, totals.cycles)});
+      joiner_.append(dump_->finish(), window_.kernel_start(),
+                     {window.from, std::min(window.to, totals.cycles)});
     }
     dump_.reset();
     window_.end_kernel(totals.cycles);

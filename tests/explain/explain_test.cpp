@@ -56,13 +56,15 @@ TEST(Explain, NamesTheLanesThatCollideAndWhy) {
                     HasSubstr("lanes 1 and 17 on bank 2"), HasSubstr("12 more groups")));
   EXPECT_THAT(prose("tesla", "ld.b32 [4 * (lane & ~7)]"),
               HasSubstr("Lanes 8-15 collide on bank 8: they want the same word"));
-  EXPECT_THAT(prose("ada", "ld.b32 [4 * lane + (lane == 2 ? 128 : 0)]", {"--set", "banks.addressing=single-row"}),
-              AllOf(HasSubstr("holds up lane 2 at an idle bank"), HasSubstr("single-row is your choice")));
+  EXPECT_THAT(
+      prose("ada", "ld.b32 [4 * lane + (lane == 2 ? 128 : 0)]", {"--set", "banks.addressing=single-row"}),
+      AllOf(HasSubstr("holds up lane 2 at an idle bank"), HasSubstr("single-row is your choice")));
   EXPECT_THAT(prose("hopper", "ldmatrix.x2 [128 * lane]"), HasSubstr("Lanes 0-7 collide on banks 0-3"));
 }
 
 TEST(Explain, SaysWhyAWideLoadDidOrDidNotMerge) {
-  EXPECT_THAT(prose("hopper", "ld.b128 [16 * (lane & ~2)]"), HasSubstr("merges: each lane's partner, lane^2,"));
+  EXPECT_THAT(prose("hopper", "ld.b128 [16 * (lane & ~2)]"),
+              HasSubstr("merges: each lane's partner, lane^2,"));
   EXPECT_THAT(prose("hopper", "ld.b64 [lane == 5 ? 8 : 0]"),
               HasSubstr("lanes 4 and 5 differ, and so do lanes 5 and 7"));
   EXPECT_THAT(prose("ada", "ld.b128 [16 * lane]"), HasSubstr("never conflict, not even lanes 0 and 8"));
@@ -71,8 +73,10 @@ TEST(Explain, SaysWhyAWideLoadDidOrDidNotMerge) {
 }
 
 TEST(Explain, TellsKeplersModesApart) {
-  EXPECT_THAT(prose("kepler", "ld.b32 [8 * lane]"), HasSubstr("Lanes 0 and 16 use different words of bank 0 at once"));
-  EXPECT_THAT(prose("kepler-8b", "ld.b32 [4 * lane]"), HasSubstr("Lanes 0 and 1 use different words of bank 0 at once"));
+  EXPECT_THAT(prose("kepler", "ld.b32 [8 * lane]"),
+              HasSubstr("Lanes 0 and 16 use different words of bank 0 at once"));
+  EXPECT_THAT(prose("kepler-8b", "ld.b32 [4 * lane]"),
+              HasSubstr("Lanes 0 and 1 use different words of bank 0 at once"));
 }
 
 TEST(Explain, GivesTheWeakestEvidenceForTheBanks) {
@@ -91,25 +95,29 @@ TEST(Explain, NamesTheWinnerThatALoadThenFinds) {
                   HasSubstr(fmt::format("Lane {} wins and leaves {}:", left % 100, left)));
     }
   }
-  EXPECT_THAT(prose("tesla,hopper", store),
-              AllOf(HasSubstr("lowest-lane is assumed on tesla"), HasSubstr("lowest-lane is measured on hopper")));
+  EXPECT_THAT(prose("tesla,hopper", store), AllOf(HasSubstr("lowest-lane is assumed on tesla"),
+                                                  HasSubstr("lowest-lane is measured on hopper")));
   EXPECT_THAT(prose("hopper", "st.b32 [0] data=7"), HasSubstr("does not matter which wins"));
   EXPECT_THAT(prose("hopper", "st.b8 [lane]"), HasSubstr("Lanes 0-3 write different bytes of one word"));
 }
 
 TEST(Explain, CoversAtomicsAndCopies) {
-  EXPECT_THAT(prose("hopper", "atom.add.u32 [0]"), HasSubstr("an atomic serves one lane of a bank at a time"));
-  EXPECT_THAT(prose("hopper", "atom.cas.b32 [4 * lane]"), HasSubstr("takes 2 wavefronts, which is not a conflict"));
+  EXPECT_THAT(prose("hopper", "atom.add.u32 [0]"),
+              HasSubstr("an atomic serves one lane of a bank at a time"));
+  EXPECT_THAT(prose("hopper", "atom.cas.b32 [4 * lane]"),
+              HasSubstr("takes 2 wavefronts, which is not a conflict"));
   EXPECT_THAT(prose("hopper", "red.add1.u32 [0]"), HasSubstr("Lanes 0-31 add 1 to the same word"));
   EXPECT_THAT(prose("hopper", "cp.async.b32 [0]"), HasSubstr("a copy does not merge lanes"));
   const std::string loop = "atom.add.u32 [4 * (lane % 8)]";
-  EXPECT_THAT(prose("fermi", loop), AllOf(HasSubstr("in 4 turns of a retry loop"), HasSubstr("Not drawn: 2 more turns")));
+  EXPECT_THAT(prose("fermi", loop),
+              AllOf(HasSubstr("in 4 turns of a retry loop"), HasSubstr("Not drawn: 2 more turns")));
   EXPECT_THAT(prose("fermi", loop, {"--all-turns"}), HasSubstr("Turn 4, write back, lanes 24-31"));
 }
 
 TEST(Explain, FitsAHundredColumnsOfPlainTextOnAnyChip) {
   for (const std::string banks : {"8", "32", "33", "64", "128"}) {
-    for (const std::string access : {"ld.b128 [16 * lane]", "st.b64 [8 * (lane * lane % 37)]", "atom.max.u32 [256 * lane]"}) {
+    for (const std::string access :
+         {"ld.b128 [16 * lane]", "st.b64 [8 * (lane * lane % 37)]", "atom.max.u32 [256 * lane]"}) {
       for (const std::string& line : split(explain("all", access, {"--set", "banks.count=" + banks}), '\n')) {
         ASSERT_LE(line.size(), 100) << line;
         ASSERT_EQ(line, printable(line));
@@ -121,16 +129,20 @@ TEST(Explain, FitsAHundredColumnsOfPlainTextOnAnyChip) {
 
 TEST(Explain, GoesOnPastAChipThatLacksTheOperation) {
   EXPECT_THAT(prose("pascal,ampere", "ldmatrix.x1 [16 * lane]"),
-              AllOf(HasSubstr("ldmatrix.x1 is not supported on pascal"), HasSubstr("ampere: ldmatrix.x1 takes 1 wavefront")));
+              AllOf(HasSubstr("ldmatrix.x1 is not supported on pascal"),
+                    HasSubstr("ampere: ldmatrix.x1 takes 1 wavefront")));
   EXPECT_EQ(run_smemsim({"explain", "--arch", "pascal", "ldmatrix.x1 [16 * lane]"}).status, 2);
 }
 
 TEST(Explain, ChoosesASiteOfATrace) {
   const std::string trace = "traces/transpose.trace";
-  EXPECT_THAT(prose("ada", trace), AllOf(HasSubstr("read_columns: 32 accesses"), Not(HasSubstr("write_rows"))));
+  EXPECT_THAT(prose("ada", trace),
+              AllOf(HasSubstr("read_columns: 32 accesses"), Not(HasSubstr("write_rows"))));
   EXPECT_THAT(prose("ada", trace, {"--site", "write_rows"}), HasSubstr("st.b32 takes 1 wavefront"));
   EXPECT_THAT(prose("ada", trace, {"--warp", "3"}), HasSubstr("Lanes 0-31 collide on bank 3:"));
-  EXPECT_THAT(run_smemsim({"explain", "-", "--arch", "fermi,ada", "--site", "2"}, "0 ld.b32 [128 * lane]\n0 st.b8 [lane]\n").out,
+  EXPECT_THAT(run_smemsim({"explain", "-", "--arch", "fermi,ada", "--site", "2"},
+                          "0 ld.b32 [128 * lane]\n0 st.b8 [lane]\n")
+                  .out,
               AllOf(HasSubstr("fermi: st.b8"), HasSubstr("ada: st.b8")));
 }
 

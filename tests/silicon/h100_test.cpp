@@ -21,6 +21,12 @@ std::vector<json> measurements(const std::string& name) {
   return cases;
 }
 
+std::vector<json> all_instructions() {
+  std::vector<json> all = measurements("h100-instructions.jsonl");
+  for (json& measured : measurements("h100-atomics.jsonl")) all.push_back(std::move(measured));
+  return all;
+}
+
 Instruction measured_access(const std::string& op, const json& addresses) {
   LaneMask active = 0;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) active |= addresses[lane].is_null() ? 0 : lane_bit(lane);
@@ -46,7 +52,7 @@ class H100 : public testing::Test {
 };
 
 TEST_F(H100, EveryCountIsExact) {
-  for (const json& measured : measurements("h100-instructions.jsonl")) {
+  for (const json& measured : all_instructions()) {
     const Totals totals = run_block(hopper, {{{measured_access(measured)}}}).totals;
     ASSERT_EQ(totals.wavefronts, measured["wavefronts"]) << measured;
     ASSERT_EQ(totals.bank_conflicts, measured["bank_conflicts"]) << measured;
@@ -54,7 +60,7 @@ TEST_F(H100, EveryCountIsExact) {
 }
 
 TEST_F(H100, CollidingStoresAndAtomicsLeaveAndReturnTheMeasuredValues) {
-  for (const json& measured : measurements("h100-instructions.jsonl")) {
+  for (const json& measured : all_instructions()) {
     if (!measured.contains("left")) continue;
     Instruction write = measured_access(measured);
     write.has_data = true;
@@ -63,7 +69,7 @@ TEST_F(H100, CollidingStoresAndAtomicsLeaveAndReturnTheMeasuredValues) {
     read.op = Operation::plain(OpKind::kLoad, write.op.bytes);
     const RunResult run = run_block(hopper, {{{write, read}}});
     ASSERT_EQ(low_words(run.accesses->back()), measured["left"]) << measured;
-    if (write.op.is_atomic()) {
+    if (measured.contains("returned")) {
       ASSERT_EQ(low_words(run.accesses->front()), measured["returned"]) << measured;
     }
   }
@@ -84,6 +90,15 @@ TEST_F(H100, EverySaturatedCostIsWithinFivePercent) {
     const double cost =
         steady_cycles(hopper, {std::vector<WarpListing>(kWarps, {measured_access(measured)})}, 8) / kWarps;
     ASSERT_NEAR(cost / measured["cycles"].get<double>(), 1, .05) << measured;
+  }
+}
+
+TEST_F(H100, AFloatAddTakes94CyclesForEachFurtherContender) {
+  for (const unsigned lanes : {1, 2, 32}) {
+    Instruction add = access(
+        "atom.add.f32", [](unsigned) { return 0; }, first_lanes(lanes));
+    add.dep = 1;
+    EXPECT_EQ(steady_cycles(hopper, {{{add}}}), 92 + 94 * (lanes - 1));
   }
 }
 
@@ -128,7 +143,7 @@ TEST_F(H100, RandomProgramsKeepTheirAccuracy) {
 }
 
 TEST_F(H100, HeldOutProgramsKeepTheirAccuracy) {
-  expect_programs_within(hopper, "h100-programs-holdout.jsonl", true, .009, .035);
+  expect_programs_within(hopper, "h100-programs-holdout.jsonl", true, .008, .03);
 }
 
 }  // namespace

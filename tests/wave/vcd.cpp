@@ -47,7 +47,8 @@ std::string Vcd::text(const std::string& signal, std::uint64_t time) const {
   if (value == "z") return "";
   value.insert(0, (8 - value.size() % 8) % 8, '0');
   std::string letters;
-  for (std::size_t at = 0; at < value.size(); at += 8) letters += static_cast<char>(std::stoi(value.substr(at, 8), nullptr, 2));
+  for (std::size_t at = 0; at < value.size(); at += 8)
+    letters += static_cast<char>(std::stoi(value.substr(at, 8), nullptr, 2));
   return letters;
 }
 

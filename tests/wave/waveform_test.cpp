@@ -63,10 +63,12 @@ TEST_P(WaveformOn, RecountsTheResultsAndLeavesThemUnchanged) {
 
   std::map<std::string, std::uint64_t> states;
   for (const auto& [signal, values] : vcd.changes) {
-    for (std::uint64_t time = 0; time < vcd.end && signal.ends_with("_state"); ++time) ++states[vcd.text(signal, time)];
+    for (std::uint64_t time = 0; time < vcd.end && signal.ends_with("_state"); ++time)
+      ++states[vcd.text(signal, time)];
   }
   EXPECT_EQ(states["issuing"], result("issuing_cycles"));
-  for (const std::string state : {"dependency", "queue_full", "barrier", "replay", "lost_arbitration", "draining"})
+  for (const std::string state :
+       {"dependency", "queue_full", "barrier", "replay", "lost_arbitration", "draining"})
     EXPECT_EQ(states[state], result("stall_" + state)) << state;
 
   const std::uint64_t boundary = results_["kernels"][0]["cycles"];
@@ -79,20 +81,24 @@ TEST_P(WaveformOn, AnyWindowIsASliceOfTheWhole) {
   const nlohmann::json results = results_;
   const std::uint64_t boundary = results_["kernels"][0]["cycles"];
   const std::uint64_t busy = when(whole, "banks.bank0_row").at(3);
-  for (const std::uint64_t from : {std::uint64_t{1}, busy, busy + 1, boundary / 2, boundary - 3, boundary, whole.end - 2}) {
-    const Vcd part = record(kBusy, GetParam(), {"--from", std::to_string(from), "--to", std::to_string(from + 9)});
+  for (const std::uint64_t from :
+       {std::uint64_t{1}, busy, busy + 1, boundary / 2, boundary - 3, boundary, whole.end - 2}) {
+    const Vcd part =
+        record(kBusy, GetParam(), {"--from", std::to_string(from), "--to", std::to_string(from + 9)});
     EXPECT_EQ(results_, results);
     ASSERT_EQ(part.start, from);
     ASSERT_EQ(part.end, std::min(from + 9, whole.end));
     for (const auto& [signal, values] : whole.changes) {
       for (std::uint64_t time = part.start; time < part.end; ++time)
-        ASSERT_EQ(part.bits(signal, time), whole.bits(signal, time)) << signal << " at " << time << " from " << from;
+        ASSERT_EQ(part.bits(signal, time), whole.bits(signal, time))
+            << signal << " at " << time << " from " << from;
     }
   }
 }
 
 TEST_F(Waveform, ShowsWhichLaneWinsInEachHalfWarp) {
-  const Vcd vcd = record("0 st.b32 [12] data=100 + lane\n", "tesla", {"--set", "write_arbiter.policy=highest-lane"});
+  const Vcd vcd =
+      record("0 st.b32 [12] data=100 + lane\n", "tesla", {"--set", "write_arbiter.policy=highest-lane"});
   std::vector<std::uint64_t> seen;
   for (const std::uint64_t time : when(vcd, "write_arbiter.valid")) {
     for (const std::string name : {"contending", "winner", "winners", "dropped"})
@@ -106,7 +112,8 @@ TEST_F(Waveform, ShowsWhichLaneWinsInEachHalfWarp) {
 }
 
 TEST_F(Waveform, ShowsRowsBytesDataAndBroadcasts) {
-  const Vcd vcd = record("# a comment\n1 st.b16 [646] data=0xBEEF if lane == 7\n1 ld.b32 [644] if lane < 4\n", "kepler");
+  const Vcd vcd =
+      record("# a comment\n1 st.b16 [646] data=0xBEEF if lane == 7\n1 ld.b32 [644] if lane < 4\n", "kepler");
   const std::vector<std::uint64_t> busy = when(vcd, "banks.bank1_access");
   ASSERT_EQ(busy.size(), 2);
   EXPECT_EQ(vcd.text("banks.bank1_access", busy[0]), "write");
@@ -138,7 +145,8 @@ TEST_F(Waveform, HasASaveFileOfItsOwnSignalsInPipelineOrder) {
     if (!line.starts_with('+')) continue;
     const std::string signal = split(split(line, ' ').back(), '[').front();
     EXPECT_TRUE(vcd.changes.contains(signal)) << signal;
-    if (const std::string scope = split(signal, '.').front(); scopes.empty() || scopes.back() != scope) scopes.push_back(scope);
+    if (const std::string scope = split(signal, '.').front(); scopes.empty() || scopes.back() != scope)
+      scopes.push_back(scope);
   }
   EXPECT_THAT(scopes, ElementsAre("warp_scheduler", "address_crossbar", "write_arbiter", "banks"));
 }
@@ -158,7 +166,8 @@ TEST_F(Waveform, AFailedRunLeavesOldFilesAsTheyWere) {
   Words late = views;
   late.insert(late.end(), {"--from", "18446744073709551614"});
   EXPECT_THAT(run("0 ld.b32 [0]\n", "ada", late).err, HasSubstr("the run is over by then"));
-  for (const char* name : {"out.vcd", "out.gtkw", "out.html"}) EXPECT_EQ(read_file(folder_.path(name)), "old");
+  for (const char* name : {"out.vcd", "out.gtkw", "out.html"})
+    EXPECT_EQ(read_file(folder_.path(name)), "old");
   EXPECT_EQ(files(), 3);
 }
 

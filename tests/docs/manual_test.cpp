@@ -1,0 +1,94 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <span>
+#include <sstream>
+
+#include "tests/common/files.h"
+#include "tests/common/program.h"
+
+namespace smemsim::test {
+namespace {
+
+namespace fs = std::filesystem;
+using Lines = std::vector<std::string>;
+
+Lines lines_of(const std::string& text) {
+  Lines lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+Lines manual_pages() {
+  Lines pages{"README.md"};
+  for (const auto& entry : fs::directory_iterator(source_path("docs"))) {
+    if (entry.path().extension() == ".md") pages.push_back("docs" / entry.path().filename());
+  }
+  std::sort(pages.begin(), pages.end());
+  return pages;
+}
+
+struct Example {
+  std::string command;
+  Lines output;
+};
+
+/// In a `console` block, `$ ` starts a command, and the lines up to the next are what it prints.
+std::vector<Example> examples_in(const std::string& page) {
+  std::vector<Example> examples;
+  bool inside = false;
+  for (const std::string& line : lines_of(page)) {
+    if (line.starts_with("```")) {
+      inside = line == "```console";
+    } else if (inside && line.starts_with("$ ")) {
+      examples.push_back({line.substr(2), {}});
+    } else if (inside && examples.at(examples.size() - 1).command.ends_with('\\')) {
+      examples.back().command += '\n' + line;
+    } else if (inside) {
+      examples.back().output.push_back(line);
+    }
+  }
+  return examples;
+}
+
+/// A shown line of `...` stands for any number of lines.
+bool matches(std::span<const std::string> shown, std::span<const std::string> printed) {
+  if (shown.empty()) return printed.empty();
+  if (shown[0] == "...")
+    return matches(shown.subspan(1), printed) || (!printed.empty() && matches(shown, printed.subspan(1)));
+  return !printed.empty() && shown[0] == printed[0] && matches(shown.subspan(1), printed.subspan(1));
+}
+
+class Manual : public testing::TestWithParam<std::string> {};
+
+TEST_P(Manual, CommandsPrintWhatThePageShows) {
+  const ScratchFolder folder;
+  for (const char* name : {"configs", "docs", "tests", "traces"})
+    fs::create_symlink(source_path(name), folder.path(name));
+  for (const Example& example : examples_in(read_file(source_path(GetParam())))) {
+    const Outcome outcome =
+        run_program({"bash", "-c", R"(cd "$0" && PATH=$1:$PATH && eval "$2" 2>&1)", folder.path(),
+                     fs::path(program_path()).parent_path(), example.command});
+    EXPECT_EQ(outcome.status, 0) << example.command;
+    EXPECT_TRUE(matches(example.output, lines_of(outcome.out))) << example.command << " prints\n"
+                                                                << outcome.out;
+  }
+}
+
+TEST_P(Manual, LinksLeadSomewhere) {
+  const fs::path path = source_path(GetParam());
+  const std::string page = read_file(path);
+  for (std::size_t at = page.find("]("); at != std::string::npos; at = page.find("](", at + 1)) {
+    const std::string target = page.substr(at + 2, page.find_first_of(")#", at) - at - 2);
+    EXPECT_TRUE(target.starts_with("http") || fs::exists(path.parent_path() / target)) << target;
+  }
+  if (GetParam() != "README.md") {
+    EXPECT_THAT(read_file(source_path("README.md")), testing::HasSubstr('(' + GetParam() + ')'));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Pages, Manual, testing::ValuesIn(manual_pages()));
+
+}  // namespace
+}  // namespace smemsim::test
