@@ -29,6 +29,14 @@ bool open_phase(Progress& progress, unsigned index) {
   return false;
 }
 
+/// Where all banks open the same row, a lane that goes whole but lies across two rows needs a pass for each.
+[[gnu::noinline]] bool needs_two_rows(const ConflictResolver& resolver, const Instruction& instruction,
+                                      const Progress& progress, const Pass& pass) {
+  RowSelect select;
+  return resolver.grant(instruction.address, progress.placements, pass.granted, Sharing::kSameRow, select) !=
+         pass.granted;
+}
+
 LaneMask first_at_each_word(const PerLane<Address>& address, LaneMask lanes) {
   LaneMask winners = 0;
   while (lanes != 0) {
@@ -92,12 +100,16 @@ void PassSequencer::begin_sweep(Progress& progress, LaneMask lanes, BankAction a
   pass.pending = progress.pending;
   pass.granted =
       resolver_.grant(instruction.address, progress.placements, pass.pending, pass.sharing, pass.select);
-  pass.conflict = progress.phase_begun && progress.passes_of_grant == 0;
+  pass.conflict = progress.phase_begun &&
+                  (progress.passes_of_grant == 0 || progress.passes_of_grant == progress.passes_per_grant);
   progress.cost.bank_conflicts += pass.conflict ? 1 : 0;
   progress.phase_begun = true;
   pass.sequel = Sequel::kSamePhase;
 
-  if (++progress.passes_of_grant < progress.passes_per_grant) {
+  const bool goes_whole = pass.sharing != Sharing::kSameRow && pass.sharing != Sharing::kEveryLane;
+  const bool straddles =
+      goes_whole && word_count(pass.granted) > 1 && needs_two_rows(resolver_, instruction, progress, pass);
+  if (++progress.passes_of_grant < progress.passes_per_grant * (straddles ? 2 : 1)) {
     pass.action = BankAction::kProbe;
     return;
   }

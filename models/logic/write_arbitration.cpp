@@ -109,7 +109,8 @@ void WriteArbitration::arbitrate(Wavefront& wavefront, const MemoryView& memory)
   if (wavefront.action == BankAction::kUpdate) return apply_atomics(wavefront, memory);
 
   Request& request = *wavefront.request;
-  if (wavefront.number == 0) {
+  const bool first_write = has_lane(wavefront.pending[0], lowest_lane(request.instruction.active));
+  if (first_write) {
     request.may_collide = may_share_addresses(request.instruction);
     request.racing = request.may_collide ? racing_lanes(request.instruction) : 0;
     request.outvoted = policy_ == WritePolicy::kChangedValue ? unchanged_rivals(request, memory) : 0;

@@ -56,6 +56,13 @@ std::string conflict_cost(Cycle cycles, Cycle ideal) {
                      grouped(ideal));
 }
 
+std::string bandwidth(const RunResult& run) {
+  const double share = run.bytes_per_cycle() / run.peak_bytes_per_cycle;
+  return fmt::format("{:.1f} bytes a cycle, {} the peak of {:g}; banks busy {} of the time",
+                     run.bytes_per_cycle(), share > 1 ? "by broadcasts above" : percent(share) + " of",
+                     run.peak_bytes_per_cycle, percent(run.bank_utilization()));
+}
+
 void write_summary(std::ostream& out, const RunResult& run) {
   const Totals& totals = run.totals;
   const auto line = [&](std::string_view name, const std::string& text) {
@@ -73,10 +80,7 @@ void write_summary(std::ostream& out, const RunResult& run) {
   if (run.conflict_free_cycles)
     line("conflict cost", conflict_cost(totals.cycles, *run.conflict_free_cycles));
   if (totals.replays != 0) line("replays", grouped(totals.replays));
-  line("bandwidth",
-       fmt::format("{:.1f} bytes a cycle, {} of the peak of {:g}; banks busy {} of the time",
-                   run.bytes_per_cycle(), percent(run.bytes_per_cycle() / run.peak_bytes_per_cycle),
-                   run.peak_bytes_per_cycle, percent(run.bank_utilization())));
+  line("bandwidth", bandwidth(run));
   line("warp time", warp_time(totals.warp_cycles));
   if (totals.store_collisions != 0) {
     line("store collisions",

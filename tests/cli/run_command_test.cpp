@@ -33,6 +33,11 @@ TEST(Run, TheTextReportTellsAKernelAuthorWhatHappened) {
   EXPECT_THAT(run({}, kTrace, "tesla").out, HasSubstr("undocumented on tesla"));
 }
 
+TEST(Run, BandwidthAboveThePeakIsPutDownToBroadcasts) {
+  EXPECT_THAT(run({}, "for i in 0..40\n0-31 ld.b128 [0]\nend").out,
+              HasSubstr("by broadcasts above the peak of 128"));
+}
+
 TEST(Run, JsonListsAccessesWithTheirValues) {
   const json result = json::parse(run({"--format", "json", "--per-access", "--per-warp"}).out);
   EXPECT_EQ(result["arch"], "hopper");

@@ -94,6 +94,17 @@ TEST(Grants, KeplerStridesMatchThePublishedTable) {
   EXPECT_THAT(ways("kepler-8b"), ElementsAre(1, 1, 2, 2, 2, 1, 4, 8, 16, 32));
 }
 
+TEST(Grants, ALaneAcrossTwoRowsTakesTwoPassesWhereAllBanksOpenOne) {
+  const Config config =
+      chip("hopper", {"banks.count=31", "banks.addressing=single-row", "write_arbiter.policy=serialize"});
+  for (const char* op : {"ld.b64", "st.b64", "atom.exch.b64", "cp.async.b64"}) {
+    EXPECT_EQ(cost(config, access(
+                               op, [](unsigned) { return 120; }, 1)),
+              (AccessCost{2, 1}))
+        << op;
+  }
+}
+
 TEST(Grants, AtomicsCountLanesUnlessTheChipMergesIncrements) {
   EXPECT_EQ(cost(chip("hopper"), strided("red.add.u32", 0)), (AccessCost{32, 31}));
   EXPECT_EQ(cost(chip("hopper"), strided("red.add1.u32", 0)), (AccessCost{1, 0}));

@@ -137,7 +137,9 @@ void NaiveModel::count(const Instruction& instruction, LaneMask lanes, Rule rule
   for (Cut phase : phases(instruction, lanes)) {
     unsigned passes = rule == Rule::kMulticast ? multicast_passes(instruction, phase) : 0;
     for (; rule != Rule::kMulticast && !phase.lanes.empty(); ++passes) {
-      for (const unsigned lane : one_pass(instruction, phase, rule)) std::erase(phase.lanes, lane);
+      const LaneList served = one_pass(instruction, phase, rule);
+      passes += multicast_passes(instruction, {served, phase.first_byte, phase.bytes}) - 1;
+      for (const unsigned lane : served) std::erase(phase.lanes, lane);
     }
     expected.wavefronts += times * passes;
     expected.bank_conflicts += passes - 1;
@@ -226,10 +228,14 @@ void NaiveModel::retry_loop(const Instruction& instruction, Expected& expected) 
     std::set<Address> words;
     LaneMask winners = 0;
     for (const Cut& phase : phases(instruction, left)) {
-      if (!locks) expected.wavefronts += chip_.atomics.cas_passes;
+      LaneMask won = 0;
       for (const unsigned lane : locks ? phase.lanes : one_pass(instruction, phase, Rule::kOneLane)) {
-        if (words.insert(instruction.address[lane] / 4).second) winners |= lane_bit(lane);
+        if (words.insert(instruction.address[lane] / 4).second) won |= lane_bit(lane);
       }
+      winners |= won;
+      if (locks) continue;
+      if (won == 0) expected.wavefronts += chip_.atomics.cas_passes;
+      count(instruction, won, Rule::kOneLane, chip_.atomics.cas_passes, expected);
     }
     if (locks) count(instruction, winners, Rule::kOneLane, 1, expected);
     for (const unsigned lane : Lanes(winners)) update(instruction, lane, expected);
