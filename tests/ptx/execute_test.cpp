@@ -182,6 +182,7 @@ TEST(PtxAccesses, WaitsForItsOwnOperandsAndAtBarriersForAllThatWasUsed) {
       "ld.shared.u32 %r2, [%b]; ld.shared.u32 %r3, [16]; bar.sync 0;",
       as_written());
   std::vector<std::pair<unsigned, unsigned>> waits;
+  waits.reserve(instructions.size());
   for (const Instruction& instruction : instructions) waits.emplace_back(instruction.dep, instruction.gap);
   EXPECT_EQ(waits, (decltype(waits){{0, 0}, {0, 0}, {0, 0}, {2, 2}, {0, 0}, {3, 0}}));
 }

@@ -4,12 +4,13 @@ namespace smemsim::ptx {
 
 Memory::Page* Memory::find(std::uint64_t address) {
   const std::uint64_t number = address / kPageBytes;
-  if (latest_.second == nullptr || latest_.first != number) {
+  auto& recent = recent_[number % recent_.size()];
+  if (recent.second == nullptr || recent.first != number) {
     const auto found = pages_.find(number);
     if (found == pages_.end()) return nullptr;
-    latest_ = {number, &found->second};
+    recent = {number, &found->second};
   }
-  Page& page = *latest_.second;
+  Page& page = *recent.second;
   if (page.era != era_) page.causes.fill(forgotten_for_);
   page.era = era_;
   return &page;

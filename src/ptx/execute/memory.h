@@ -54,7 +54,7 @@ class Memory {
   std::unordered_map<std::uint64_t, Page> pages_;
   std::uint64_t era_ = 0;  ///< counts calls of `forget`, which reach a page when it is next used
   Cause forgotten_for_ = kKnown;
-  std::pair<std::uint64_t, Page*> latest_{};
+  std::array<std::pair<std::uint64_t, Page*>, 64> recent_{};  ///< pages with their numbers, by their low bits
 };
 
 }  // namespace smemsim::ptx

@@ -112,9 +112,13 @@ void Warp::branch(const Exit& exit, const Group& group) {
     skip(detour.effects, unsure, selector.cause);
     if (detour.end) add_group({*detour.end, 0, unsure});
   }
+  if (exit.kind == Exit::Kind::kBranch) {
+    add_group({exit.targets[0], 0, group.lanes & selector.known & ~selector.holds()});
+    add_group({exit.targets[1], 0, group.lanes & selector.holds()});
+    return;
+  }
   for (const unsigned lane : Lanes(group.lanes & selector.known)) {
-    const std::uint64_t choice =
-        (exit.kind == Exit::Kind::kBranch ? kPredicate : kU32).extend(selector.lanes[lane]);
+    const std::uint64_t choice = kU32.extend(selector.lanes[lane]);
     if (choice >= exit.targets.size())
       state_.run().fail(exit.origin, "this branch's index is outside its table");
     add_group({exit.targets[choice], 0, lane_bit(lane)});

@@ -46,9 +46,8 @@ std::string read_text(const std::string& path) {
 
 /// Returns whether the command succeeded. All that it prints goes to the file `log`.
 bool run_compiler(std::vector<std::string> command, const std::string& log, const std::string& source) {
-  std::vector<char*> arguments;
-  for (std::string& argument : command) arguments.push_back(argument.data());
-  arguments.push_back(nullptr);
+  std::vector<char*> arguments(command.size() + 1);
+  std::ranges::transform(command, arguments.begin(), [](std::string& argument) { return argument.data(); });
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -103,7 +102,8 @@ std::string compile_cuda(const std::string& path, const Definitions& definitions
                          const CudaOptions& options) {
   std::vector<std::string> command{"nvcc", "-ptx", "-lineinfo",
                                    "-arch=" + checked(options.target.value_or(CudaOptions::kDefaultTarget))};
-  for (const auto& [name, value] : definitions) command.push_back("-D" + escape_commas(name + "=" + value));
+  for (const auto& [name, value] : definitions)
+    command.push_back("-D" + escape_commas(name) + "=" + escape_commas(value));
   for (const std::string& folder : options.include_folders) command.push_back("-I" + escape_commas(folder));
   command.insert(command.end(), options.compiler_options.begin(), options.compiler_options.end());
   command.push_back(checked(std::filesystem::absolute(path)));

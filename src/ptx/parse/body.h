@@ -18,6 +18,7 @@ struct SourcePosition {
   std::uint32_t column = 0;
 
   bool operator==(const SourcePosition&) const = default;
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the generated comparison with 0 for a pointer
   std::strong_ordering operator<=>(const SourcePosition&) const = default;
 };
 

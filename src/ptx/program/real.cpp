@@ -42,11 +42,11 @@ double to_integer(double value, Rounding rounding) {
 
 double decode(Type type, Bits raw, bool flush) {
   if (type.bits == 64) return std::bit_cast<double>(raw);
+  if (type.bits == 32 && !flush) return std::bit_cast<float>(static_cast<std::uint32_t>(raw));
   const Format format(type);
   const Bits size = raw & (format.sign - 1);
   const double sign = (raw & format.sign) != 0 ? -1 : 1;
   if (flush && size < format.hidden_one) return sign * 0;
-  if (type.bits == 32) return std::bit_cast<float>(static_cast<std::uint32_t>(raw));
   if (size >= format.infinity) return size == format.infinity ? sign * kInfinity : std::nan("");
   const int step = std::max(static_cast<int>(size >> format.fraction_bits) - 1, 0);
   return sign *
@@ -56,6 +56,10 @@ double decode(Type type, Bits raw, bool flush) {
 Bits encode(Type type, double value, const Computation& how) {
   if (how.saturates) value = value > 0 ? std::min(value, 1.0) : 0;
   if (type.bits == 64) return std::bit_cast<Bits>(value);
+  if (type.bits == 32 && how.rounding == Rounding::kNearest && !how.flushes_subnormals &&
+      !std::isnan(value)) {
+    return std::bit_cast<std::uint32_t>(static_cast<float>(value));
+  }
   const Format format(type);
   if (std::isnan(value)) return format.sign - 1;
   const Bits sign = std::signbit(value) ? format.sign : 0;

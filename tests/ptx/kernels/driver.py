@@ -32,7 +32,9 @@ class Driver:
         self.call("cuMemcpyDtoH_v2", data, buffer, ctypes.c_size_t(size))
         return data.raw
 
-    def launch(self, name: str, shape: list[int], dynamic_bytes: int, *arguments: ctypes.c_void_p | ctypes.c_int) -> None:
+    def launch(
+        self, name: str, shape: list[int], dynamic_bytes: int, *arguments: ctypes.c_void_p | ctypes.c_int
+    ) -> None:
         """Runs one block."""
         kernel = ctypes.c_void_p()
         self.call("cuModuleGetFunction", ctypes.byref(kernel), self.module, name.encode())

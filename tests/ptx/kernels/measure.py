@@ -1,8 +1,11 @@
 #!/usr/bin/env python3
 """Measures kernels with Nsight Compute and prints a JSON line for each.
 
-  measure.py FILE.cu...             needs nvcc, ncu and an H100
-  measure.py --ptx FILE.cu...       writes FILE.ptx.xz, which the tests run; needs only nvcc
+measure.py FILE.cu...             needs nvcc, ncu and an H100
+measure.py --ptx FILE.cu...       writes FILE.ptx.xz here, which the tests run; needs only nvcc
+
+In h100-kernels.jsonl, "needs_input" marks a kernel whose accesses depend on its data, and "misses" one whose
+counts smemsim gets wrong.
 """
 
 import csv
@@ -30,7 +33,9 @@ DYNAMIC_BYTES = 32 << 10
 def block_shapes(source: str) -> dict[str, list[int]]:
     """The kernels of a file, from the KERNEL(name, shape) macros as they expand."""
     text = subprocess.check_output([*NVCC, "-E", "-DLIST_KERNELS", source], text=True)
-    return {name: json.loads(f"[{shape}]") for name, shape in re.findall(r"LAUNCH\((\w+), *([\d, ]+)\)", text)}
+    return {
+        name: json.loads(f"[{shape}]") for name, shape in re.findall(r"LAUNCH\((\w+), *([\d, ]+)\)", text)
+    }
 
 
 def launch(cubin: str, shapes: dict[str, list[int]]) -> None:
@@ -48,13 +53,29 @@ def measure(source: str) -> None:
     metrics = ",".join(f"{counter}{op}.sum" for counter in (WAVEFRONTS, CONFLICTS) for op in KINDS.values())
     with tempfile.NamedTemporaryFile(suffix=".cubin") as cubin:
         subprocess.run([*NVCC, "-cubin", "-o", cubin.name, source], check=True)
-        ncu = ["ncu", "--clock-control", "none", "--csv", "--page", "raw", "--print-units", "base", "--metrics", metrics]
-        table = subprocess.check_output([*ncu, sys.executable, __file__, "--launch", cubin.name, json.dumps(shapes)], text=True)
+        ncu = [
+            "ncu",
+            "--clock-control",
+            "none",
+            "--csv",
+            "--page",
+            "raw",
+            "--print-units",
+            "base",
+            "--metrics",
+            metrics,
+        ]
+        table = subprocess.check_output(
+            [*ncu, sys.executable, __file__, "--launch", cubin.name, json.dumps(shapes)], text=True
+        )
     rows = list(csv.DictReader(line for line in table.splitlines() if line.startswith('"')))
     for name, shape in shapes.items():
         runs = [counts(row) for row in rows if row["Kernel Name"] == name]
         steady = {} if all(run == runs[0] for run in runs) else {"varies": True}
-        print(json.dumps({"file": Path(source).stem, "kernel": name, "block": shape, **runs[0], **steady}), flush=True)
+        print(
+            json.dumps({"file": Path(source).stem, "kernel": name, "block": shape, **runs[0], **steady}),
+            flush=True,
+        )
 
 
 def counts(row: dict[str, str]) -> dict[str, int]:
@@ -68,8 +89,8 @@ def counts(row: dict[str, str]) -> dict[str, int]:
 
 
 def write_ptx(source: str) -> None:
-    text = subprocess.check_output([*NVCC, "-ptx", "-o", "/dev/stdout", source])
-    Path(source).with_suffix(".ptx.xz").write_bytes(lzma.compress(text))
+    text = subprocess.check_output([*NVCC, "-ptx", "-o", "-", source])
+    Path(__file__).with_name(f"{Path(source).stem}.ptx.xz").write_bytes(lzma.compress(text))
 
 
 if __name__ == "__main__":
