@@ -7,6 +7,9 @@
 namespace smemsim::ptx {
 namespace {
 
+/// Keeps the search linear where very many branches read one address.
+constexpr unsigned kMostPassedOver = 64;
+
 /// ptxas assumes that any write to shared memory, in any array, may change any word.
 bool may_change_shared(const Statement& statement) {
   const bool writes = statement.action == Action::kAccess && !statement.access.op.is_load();
@@ -136,13 +139,19 @@ class LoadJoiner {
 
   std::vector<Waiting::iterator> followers(Position leader, Window window) {
     std::vector<Waiting::iterator> found;
-    for (auto entry = waiting_.lower_bound(window.start);
-         entry != waiting_.end() && entry->first < window.start + window.bytes; ++entry) {
-      const Piece& piece = entry->second;
-      const Access& access = draft_.at(piece.load).access;
-      const bool fits = entry->first + access.parts[piece.part].bytes <= window.start + window.bytes;
-      if (fits && precedes(leader, piece.load) && access.op.bytes <= known_alignment(leader).bytes)
-        found.push_back(entry);
+    const std::int64_t end = window.start + window.bytes;
+    for (std::int64_t offset = window.start; offset < end; ++offset) {
+      auto [entry, last] = waiting_.equal_range(offset);
+      for (unsigned passed_over = 0; entry != last && passed_over < kMostPassedOver; ++entry) {
+        const Piece& piece = entry->second;
+        const Access& access = draft_.at(piece.load).access;
+        const bool fits = offset + access.parts[piece.part].bytes <= end;
+        if (fits && precedes(leader, piece.load) && access.op.bytes <= known_alignment(leader).bytes) {
+          found.push_back(entry);
+        } else {
+          ++passed_over;
+        }
+      }
     }
     return found;
   }

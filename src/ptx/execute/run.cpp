@@ -13,7 +13,7 @@ namespace {
 
 /// Warps take turns, so that one that spins on a flag lets another set it.
 constexpr std::uint64_t kStepsPerTurn = 4096;
-constexpr std::size_t kMostHostBytes = std::size_t{2} << 30;
+constexpr std::size_t kMostHostBytes = std::size_t{1} << 30;
 
 using Warps = std::deque<Warp>;
 
@@ -63,7 +63,7 @@ void check_limits(Run& run, const BlockState& block, const Warps& warps, const W
   for (const Warp& warp : warps) bytes += warp.footprint();
   if (bytes > kMostHostBytes)
     run.fail(current.origin(),
-             "the block's accesses and data pass the limit of 2 GiB; is this an endless loop?");
+             "the block's accesses and data pass the limit of 1 GiB; is this an endless loop?");
 }
 
 void run_to_end(Run& run, BlockState& block, Warps& warps) {

@@ -135,17 +135,20 @@ def program() -> str:
     text += """.visible .entry arithmetic(.param .u64 results) {
 .shared .b64 shown[32];
 .reg .b64 A,B,C,D,X,Y,Z,out,at; .reg .b32 a,b,c,d,x,y,z,i,slot; .reg .b16 h,u,v,w; .reg .pred p;
-mov.u32 i,%laneid; ld.param.u64 out,[results]; mad.wide.u32 out,i,8,out; mov.u32 slot,shown; mad.lo.u32 slot,i,8,slot;
+mov.u32 i,%laneid; ld.param.u64 out,[results]; mad.wide.u32 out,i,8,out; \
+mov.u32 slot,shown; mad.lo.u32 slot,i,8,slot;
 """
     for (whole, real, half), step in zip(map(tuple, ("axu", "byv", "czw")), (1, 5, 11), strict=True):
         text += f"mov.u32 i,%laneid; mad.lo.u32 i,i,{step},{step - 1}; and.b32 i,i,31;\n"
         for name, register in ("integers", whole), ("reals", real):
             text += f"mov.u64 at,{name}; mad.wide.u32 at,i,8,at; ld.const.b64 {register.upper()},[at];\n"
-        text += f"cvt.u32.u64 {whole},{whole.upper()}; cvt.rn.f32.f64 {real},{real.upper()}; cvt.rn.f16.f32 {half},{real};\n"
+        text += f"cvt.u32.u64 {whole},{whole.upper()}; "
+        text += f"cvt.rn.f32.f64 {real},{real.upper()}; cvt.rn.f16.f32 {half},{real};\n"
     widen = {"D": "", "d": "cvt.u64.u32 D,d;", "h": "cvt.u64.u16 D,h;", "p": "selp.b64 D,1,0,p;"}
     for number, case in enumerate(CASES):
         result = re.findall("[dDhp]", case.split()[-1])[0]
-        text += f"{case}; {widen[result]} st.volatile.shared.b64 [slot],D; st.global.b64 [out+{256 * number}],D;\n"
+        text += f"{case}; {widen[result]} st.volatile.shared.b64 [slot],D; "
+        text += f"st.global.b64 [out+{256 * number}],D;\n"
     return text + "ret;\n}\n"
 
 
