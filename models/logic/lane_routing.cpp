@@ -5,32 +5,41 @@
 namespace smemsim {
 namespace {
 
-/// A 16-bit element of a register.
-struct Element {
-  unsigned word;
-  unsigned lane;
-  unsigned half;
-};
+// A matrix is 8 rows of 8 16-bit elements, and lane 8m + r addresses row r of matrix m. As PTX defines it,
+// register m of lane l is word l % 4 of row l / 4 of that matrix; .trans swaps its rows and columns first.
+constexpr unsigned kRowWords = kMatrixRowBytes / kWordBytes;
 
-void copy_element(const LaneValues& from, Element source, LaneValues& to, Element target) {
-  const Word element = from[source.word][source.lane] >> 16 * source.half & 0xFFFF;
-  to[target.word][target.lane] |= element << 16 * target.half;
+/// Turns the fragments of a matrix into those of its transpose.
+void transpose(PerLane<Word>& fragments) {
+  const PerLane<Word> plain = fragments;
+  const auto element = [&](unsigned row, unsigned column) {
+    return plain[row * kRowWords + column / 2] >> 16 * (column % 2) & 0xFFFF;
+  };
+#pragma GCC unroll 32
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const unsigned row = lane / kRowWords;
+    const unsigned column = 2 * (lane % kRowWords);
+    fragments[lane] = element(column, row) | element(column + 1, row) << 16;
+  }
 }
 
-/// Calls `visit(in_fragment, in_row)` for each element. As PTX defines it, register m of lane l holds
-/// elements 2(l % 4) and the next of row l / 4 of matrix m, and lane 8m + r addresses row r; .trans swaps
-/// rows and columns.
-template <class Visit>
-void for_matrix_elements(const Operation& op, const Visit& visit) {
+void rows_to_fragments(const Operation& op, LaneValues& values) {
+  const LaneValues rows = values;
   for (unsigned matrix = 0; matrix < op.matrices; ++matrix) {
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      for (const unsigned half : {0U, 1U}) {
-        unsigned row = lane / 4;
-        unsigned column = 2 * (lane % 4) + half;
-        if (op.transposed) std::swap(row, column);
-        visit(Element{matrix, lane, half}, Element{column / 2, kMatrixRows * matrix + row, column % 2});
-      }
-    }
+    for_lanes(kAllLanes, [&](std::size_t lane) {
+      values[matrix][lane] = rows[lane % kRowWords][kMatrixRows * matrix + lane / kRowWords];
+    });
+    if (op.transposed) transpose(values[matrix]);
+  }
+}
+
+void fragments_to_rows(const Operation& op, LaneValues& values) {
+  LaneValues fragments = values;
+  for (unsigned matrix = 0; matrix < op.matrices; ++matrix) {
+    if (op.transposed) transpose(fragments[matrix]);
+    for_lanes(kAllLanes, [&](std::size_t lane) {
+      values[lane % kRowWords][kMatrixRows * matrix + lane / kRowWords] = fragments[matrix][lane];
+    });
   }
 }
 
@@ -48,13 +57,7 @@ void prepare_operands(Instruction& instruction, unsigned warp) {
   if (op.bytes < kWordBytes) {
     for (Word& value : instruction.data[0]) value = ByteField(0, op.bytes).extract(value);
   }
-  if (op.is_matrix()) {
-    LaneValues rows{};
-    for_matrix_elements(op, [&](Element in_fragment, Element in_row) {
-      copy_element(instruction.data, in_fragment, rows, in_row);
-    });
-    instruction.data = rows;
-  }
+  if (op.is_matrix()) fragments_to_rows(op, instruction.data);
 }
 
 void route_read_data(const Wavefront& wavefront, LaneValues& result) {
@@ -73,13 +76,7 @@ void finish_result(const Instruction& instruction, LaneValues& result) {
       result[0][lane] = ByteField(instruction.address[lane], op.bytes).extract(result[0][lane]);
     }
   }
-  if (op.is_matrix()) {
-    LaneValues fragments{};
-    for_matrix_elements(op, [&](Element in_fragment, Element in_row) {
-      copy_element(result, in_row, fragments, in_fragment);
-    });
-    result = fragments;
-  }
+  if (op.is_matrix()) rows_to_fragments(op, result);
 }
 
 }  // namespace smemsim
