@@ -91,7 +91,7 @@ void Config::check() const {
   // A contradiction is blamed on whichever of its keys was set last.
   const auto refuse = [this](std::initializer_list<const char*> keys, const std::string& cause) {
     const auto order = [this](const char* key) { return provenance(key).order; };
-    throw InputError(provenance(std::ranges::max(keys, {}, order)).where, cause);
+    throw InputError(provenance(*std::ranges::max_element(keys, {}, order)).where, cause);
   };
   const Parameters& chip = parameters_;
   if (chip.banks.interleave() > chip.banks.width_bytes) {

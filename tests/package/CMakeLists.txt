@@ -1,3 +1,4 @@
+string(REPLACE "," "+" sanitizers "${SMEMSIM_SANITIZE}")
 smemsim_test(package SOURCES package_test.cpp)
 add_dependencies(package_test smemsim smemsim_api)
 target_compile_definitions(package_test PRIVATE
@@ -7,4 +8,4 @@ target_compile_definitions(package_test PRIVATE
   SMEMSIM_GENERATOR="${CMAKE_GENERATOR}"
   SMEMSIM_HAS_MPI=$<TARGET_EXISTS:smemsim_mpi>
   SMEMSIM_IS_RELEASE=$<CONFIG:Release>
-  SMEMSIM_IS_SANITIZED=$<BOOL:${SMEMSIM_SANITIZE}>)
+  SMEMSIM_IS_SANITIZED=$<BOOL:${sanitizers}>)

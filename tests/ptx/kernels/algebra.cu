@@ -7,7 +7,8 @@ __device__ void gemm(const float* in, float* out, int n) {
   const int row = TX / (BN / TN), col = TX % (BN / TN), threads = BM * BN / (TM * TN);
   float acc[TM][TN] = {};
   for (int k0 = 0; k0 < n; k0 += BK) {
-    for (int i = TX; i < BM * BK; i += threads) (TRANSPOSE_A ? a[i % BK][i / BK] : a[i / BK][i % BK]) = in[i / BK * n + k0 + i % BK];
+    for (int i = TX; i < BM * BK; i += threads)
+      (TRANSPOSE_A ? a[i % BK][i / BK] : a[i / BK][i % BK]) = in[i / BK * n + k0 + i % BK];
     for (int i = TX; i < BK * BN; i += threads) b[i / BN][i % BN] = in[(k0 + i / BN) * n + i % BN];
     __syncthreads();
     for (int k = 0; k < BK; ++k) {
@@ -31,7 +32,8 @@ KERNEL(gemm_8x1, 512) { gemm<64, 64, 8, 8, 1, 0, false>(in, out, n); }
 KERNEL(gemm_2x2, 256) { gemm<32, 32, 32, 2, 2, 2, false>(in, out, n); }
 KERNEL(gemm_4x4_deep, 64) { gemm<32, 32, 64, 4, 4, 0, false>(in, out, n); }
 
-template <class T, int N, int PAD> __device__ void matmul(const T* in, T* out, int n) {
+template <class T, int N, int PAD>
+__device__ void matmul(const T* in, T* out, int n) {
   __shared__ T a[N][N + PAD], b[N][N + PAD];
   T acc = 0;
   for (int k0 = 0; k0 < n; k0 += N) {
@@ -56,7 +58,8 @@ KERNEL(gemm_double_buffered, 16, 16) {
   float acc = 0;
   for (int t = 0; t < n / 16; ++t) {
     const int now = t & 1;
-    if (t + 1 < n / 16) a[now ^ 1][TY][TX] = in[TY * n + 16 * t + 16 + TX], b[now ^ 1][TY][TX] = in[(n + 16 * t + TY) * n + TX];
+    if (t + 1 < n / 16)
+      a[now ^ 1][TY][TX] = in[TY * n + 16 * t + 16 + TX], b[now ^ 1][TY][TX] = in[(n + 16 * t + TY) * n + TX];
     for (int k = 0; k < 16; ++k) acc += a[now][TY][k] * b[now][k][TX];
     __syncthreads();
   }
@@ -157,7 +160,8 @@ KERNEL(cyclic_reduction, 64) {
     __syncthreads();
     const int lo = max((int)TX - s, 0), hi = min((int)TX + s, n - 1);
     const float p = a[TX] / b[lo], q = c[TX] / b[hi];
-    const float nb = b[TX] - c[lo] * p - a[hi] * q, nd = d[TX] - d[lo] * p - d[hi] * q, na = -a[lo] * p, nc = -c[hi] * q;
+    const float nb = b[TX] - c[lo] * p - a[hi] * q, nd = d[TX] - d[lo] * p - d[hi] * q, na = -a[lo] * p,
+                nc = -c[hi] * q;
     __syncthreads();
     a[TX] = na, b[TX] = nb, c[TX] = nc, d[TX] = nd;
   }
@@ -176,7 +180,8 @@ KERNEL(stencil_four_outputs, 64) {
   __shared__ float line[256 + 8];
   for (int i = TX; i < 264; i += 64) line[i] = in[i];
   __syncthreads();
-  for (int j = 0; j < 4; ++j) out[4 * TX + j] = line[4 * TX + j + 1] + 2 * line[4 * TX + j + 2] + line[4 * TX + j + 3];
+  for (int j = 0; j < 4; ++j)
+    out[4 * TX + j] = line[4 * TX + j + 1] + 2 * line[4 * TX + j + 2] + line[4 * TX + j + 3];
 }
 KERNEL(stencil_2d, 16, 16) {
   __shared__ float t[18][18];
@@ -192,7 +197,8 @@ KERNEL(stencil_3d, 8, 8, 4) {
   for (int i = (threadIdx.z * 8 + TY) * 8 + TX; i < 600; i += 256) (&t[0][0][0])[i] = in[i];
   __syncthreads();
   const int x = TX + 1, y = TY + 1, z = threadIdx.z + 1;
-  out[(z * 8 + y) * 8 + x] = t[z - 1][y][x] + t[z + 1][y][x] + t[z][y - 1][x] + t[z][y + 1][x] + t[z][y][x - 1] + t[z][y][x + 1];
+  out[(z * 8 + y) * 8 + x] =
+      t[z - 1][y][x] + t[z + 1][y][x] + t[z][y - 1][x] + t[z][y + 1][x] + t[z][y][x - 1] + t[z][y][x + 1];
 }
 KERNEL(jacobi_ping_pong, 128) {
   __shared__ float even[130], odd[130];
@@ -223,15 +229,18 @@ KERNEL(weights_before_tile, 16, 16) {
   if (TY == 0 && TX < 9) w[TX] = in[TX];
   for (int i = TY * 16 + TX; i < 1024; i += 256) t[i / 32][i % 32] = in[i];
   __syncthreads();
-  out[TY * 16 + TX] = t[2 * TY][2 * TX] * w[0] + t[2 * TY][2 * TX + 1] * w[1] + t[2 * TY + 1][2 * TX] * w[3] + t[2 * TY + 1][2 * TX + 1] * w[8];
+  out[TY * 16 + TX] = t[2 * TY][2 * TX] * w[0] + t[2 * TY][2 * TX + 1] * w[1] + t[2 * TY + 1][2 * TX] * w[3] +
+                      t[2 * TY + 1][2 * TX + 1] * w[8];
 }
 KERNEL(sobel_bytes, 32, 8) {
   __shared__ unsigned char t[10][34];
   for (int i = TY * 32 + TX; i < 340; i += 256) t[i / 34][i % 34] = ((const unsigned char*)in)[i];
   __syncthreads();
   const int x = TX + 1, y = TY + 1;
-  const int gx = t[y - 1][x + 1] + 2 * t[y][x + 1] + t[y + 1][x + 1] - t[y - 1][x - 1] - 2 * t[y][x - 1] - t[y + 1][x - 1];
-  const int gy = t[y + 1][x - 1] + 2 * t[y + 1][x] + t[y + 1][x + 1] - t[y - 1][x - 1] - 2 * t[y - 1][x] - t[y - 1][x + 1];
+  const int gx = t[y - 1][x + 1] + 2 * t[y][x + 1] + t[y + 1][x + 1] - t[y - 1][x - 1] - 2 * t[y][x - 1] -
+                 t[y + 1][x - 1];
+  const int gy = t[y + 1][x - 1] + 2 * t[y + 1][x] + t[y + 1][x + 1] - t[y - 1][x - 1] - 2 * t[y - 1][x] -
+                 t[y - 1][x + 1];
   out[TY * 32 + TX] = sqrtf(gx * gx + gy * gy);
 }
 KERNEL(fir_filter, 128) {
@@ -264,7 +273,8 @@ KERNEL(fft_stockham_radix4, 64) {
   for (int p = 1; p < 256; p *= 4) {
     const int k = TX & (p - 1), j = (TX - k) * 4 + k;
     const float c = __cosf(k / (float)p), s = __sinf(k / (float)p);
-    for (int r = 0; r < 4; ++r) re[j + r * p] = a[r] * c - b[3 - r] * s, im[j + r * p] = b[r] * c + a[3 - r] * s;
+    for (int r = 0; r < 4; ++r)
+      re[j + r * p] = a[r] * c - b[3 - r] * s, im[j + r * p] = b[r] * c + a[3 - r] * s;
     __syncthreads();
     for (int r = 0; r < 4; ++r) a[r] = re[TX + 64 * r], b[r] = im[TX + 64 * r];
     __syncthreads();
@@ -308,7 +318,8 @@ KERNEL(dct_8x8, 8, 4) {
   __syncthreads();
   for (int i = 0; i < 8; ++i) out[(TY * 8 + i) * n + TX] = t[TY * 8 + i][TX];
 }
-template <class Body> __device__ void n_body(const float* in, float* out, int n) {
+template <class Body>
+__device__ void n_body(const float* in, float* out, int n) {
   __shared__ Body body[128];
   const Body me = ((const Body*)in)[TX];
   float x = 0, y = 0, z = 0;
@@ -316,7 +327,8 @@ template <class Body> __device__ void n_body(const float* in, float* out, int n)
     body[TX] = ((const Body*)in)[tile * 128 + TX];
     __syncthreads();
     for (int j = 0; j < 128; ++j) {
-      const float dx = body[j].x - me.x, dy = body[j].y - me.y, dz = body[j].z - me.z, r = rsqrtf(dx * dx + dy * dy + dz * dz + 1e-3f);
+      const float dx = body[j].x - me.x, dy = body[j].y - me.y, dz = body[j].z - me.z,
+                  r = rsqrtf(dx * dx + dy * dy + dz * dz + 1e-3f);
       x += dx * r * r * r, y += dy * r * r * r, z += dz * r * r * r;
     }
     __syncthreads();

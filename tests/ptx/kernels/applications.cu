@@ -33,8 +33,10 @@ KERNEL(matmul_guarded, 16, 16) {
   const int size = n - 9, row = blockIdx.y * 16 + TY, col = blockIdx.x * 16 + TX;
   float acc = 0;
   for (int t = 0; t < (size + 15) / 16; ++t) {
-    if (row < size && t * 16 + TX < size) a[TY][TX] = in[row * size + t * 16 + TX];
-    else a[TY][TX] = 0;
+    if (row < size && t * 16 + TX < size)
+      a[TY][TX] = in[row * size + t * 16 + TX];
+    else
+      a[TY][TX] = 0;
     b[TY][TX] = col < size && t * 16 + TY < size ? in[(t * 16 + TY) * size + col] : 0;
     __syncthreads();
     for (int k = 0; k < min(16, size - t * 16); ++k) acc += a[TY][k] * b[k][TX];
@@ -55,7 +57,9 @@ KERNEL(complex_matmul, 8, 8) {
   a[TY][TX] = ((const float2*)in)[TY * n + TX], b[TY][TX] = ((const float2*)in)[TX * n + TY];
   __syncthreads();
   float2 c = {};
-  for (int k = 0; k < 8; ++k) c.x += a[TY][k].x * b[k][TX].x - a[TY][k].y * b[k][TX].y, c.y += a[TY][k].x * b[k][TX].y + a[TY][k].y * b[k][TX].x;
+  for (int k = 0; k < 8; ++k)
+    c.x += a[TY][k].x * b[k][TX].x - a[TY][k].y * b[k][TX].y,
+        c.y += a[TY][k].x * b[k][TX].y + a[TY][k].y * b[k][TX].x;
   ((float2*)out)[TY * 8 + TX] = c;
 }
 KERNEL(cholesky_tile, 32) {
@@ -90,7 +94,8 @@ KERNEL(flash_attention, 32) {
   float *q = pool, *k = q + 32 * d, *v = k + 32 * d, *s = v + 32 * d, top = -INFINITY, sum = 0;
   for (int x = 0; x < d; ++x) q[TX * d + x] = in[TX * d + x];
   for (int tile = 0; tile < 2; ++tile) {
-    for (int x = 0; x < d; ++x) k[TX * d + x] = in[(tile * 32 + TX + 32) * d + x], v[TX * d + x] = in[(tile * 32 + TX + 96) * d + x];
+    for (int x = 0; x < d; ++x)
+      k[TX * d + x] = in[(tile * 32 + TX + 32) * d + x], v[TX * d + x] = in[(tile * 32 + TX + 96) * d + x];
     __syncthreads();
     for (int y = 0; y < 32; ++y) {
       float dot = 0;
@@ -110,7 +115,8 @@ KERNEL(flash_attention, 32) {
 KERNEL(causal_attention, 64) {
   __shared__ float k[64][8], v[64][8];
   float q[8], o[8] = {}, sum = 0;
-  for (int d = 0; d < 8; ++d) q[d] = in[TX * 8 + d], k[TX][d] = in[512 + TX * 8 + d], v[TX][d] = in[1024 + TX * 8 + d];
+  for (int d = 0; d < 8; ++d)
+    q[d] = in[TX * 8 + d], k[TX][d] = in[512 + TX * 8 + d], v[TX][d] = in[1024 + TX * 8 + d];
   __syncthreads();
   for (int j = 0; j <= TX; ++j) {
     float dot = 0;
@@ -125,7 +131,8 @@ KERNEL(wmma_attention, 64) {
   using namespace nvcuda::wmma;
   __shared__ __align__(32) half q[32][64], k[32][64], p[32][40];
   __shared__ __align__(32) float s[32][32];
-  for (int i = TX; i < 1024; i += 64) ((half2*)q)[i] = __float2half2_rn(in[i]), ((half2*)k)[i] = __float2half2_rn(in[1024 + i]);
+  for (int i = TX; i < 1024; i += 64)
+    ((half2*)q)[i] = __float2half2_rn(in[i]), ((half2*)k)[i] = __float2half2_rn(in[1024 + i]);
   __syncthreads();
   const int row = TX / 32 * 16;
   fragment<matrix_a, 16, 16, 16, half, row_major> a;
@@ -134,17 +141,20 @@ KERNEL(wmma_attention, 64) {
   fragment<accumulator, 16, 16, 16, float> c;
   for (int col = 0; col < 32; col += 16) {
     fill_fragment(c, 0);
-    for (int d = 0; d < 64; d += 16) load_matrix_sync(a, &q[row][d], 64), load_matrix_sync(b, &k[col][d], 64), mma_sync(c, a, b, c);
+    for (int d = 0; d < 64; d += 16)
+      load_matrix_sync(a, &q[row][d], 64), load_matrix_sync(b, &k[col][d], 64), mma_sync(c, a, b, c);
     store_matrix_sync(&s[row][col], c, 32, mem_row_major);
   }
   __syncthreads();
   float sum = 0;
   for (int j = 0; j < 16; ++j) sum += __expf(s[TX / 2][TX % 2 * 16 + j]);
   sum += __shfl_xor_sync(~0u, sum, 1);
-  for (int j = 0; j < 16; ++j) p[TX / 2][TX % 2 * 16 + j] = __fdividef(__expf(s[TX / 2][TX % 2 * 16 + j]), sum);
+  for (int j = 0; j < 16; ++j)
+    p[TX / 2][TX % 2 * 16 + j] = __fdividef(__expf(s[TX / 2][TX % 2 * 16 + j]), sum);
   __syncthreads();
   fill_fragment(c, 0);
-  for (int j = 0; j < 32; j += 16) load_matrix_sync(a, &p[row][j], 40), load_matrix_sync(v, &k[j][0], 64), mma_sync(c, a, v, c);
+  for (int j = 0; j < 32; j += 16)
+    load_matrix_sync(a, &p[row][j], 40), load_matrix_sync(v, &k[j][0], 64), mma_sync(c, a, v, c);
   store_matrix_sync(out + row * n, c, n, mem_row_major);
 }
 KERNEL(mma_manual_fragments, 32) {
@@ -155,10 +165,11 @@ KERNEL(mma_manual_fragments, 32) {
   float c[4] = {};
   for (int k = TX % 4 * 2; k < 32; k += 16) {
     const auto word = [](const void* p) { return *(const unsigned*)p; };
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
+        "{%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
         : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
-        : "r"(word(&a[TX / 4][k])), "r"(word(&a[TX / 4 + 8][k])), "r"(word(&a[TX / 4][k + 8])), "r"(word(&a[TX / 4 + 8][k + 8])),
-          "r"(word(&b[TX / 4][k])), "r"(word(&b[TX / 4][k + 8])));
+        : "r"(word(&a[TX / 4][k])), "r"(word(&a[TX / 4 + 8][k])), "r"(word(&a[TX / 4][k + 8])),
+          "r"(word(&a[TX / 4 + 8][k + 8])), "r"(word(&b[TX / 4][k])), "r"(word(&b[TX / 4][k + 8])));
   }
   ((float4*)out)[TX] = {c[0], c[1], c[2], c[3]};
 }
@@ -188,7 +199,8 @@ KERNEL(stencil_marching, 16, 16) {
     if (TX < 2) t[TY + 2][TX] = in[z + TY], t[TY + 2][TX + 18] = in[z + TY + 64];
     __syncthreads();
     double s = below + above;
-    for (int d = 1; d <= 2; ++d) s += t[TY + 2 - d][TX + 2] + t[TY + 2 + d][TX + 2] + t[TY + 2][TX + 2 - d] + t[TY + 2][TX + 2 + d];
+    for (int d = 1; d <= 2; ++d)
+      s += t[TY + 2 - d][TX + 2] + t[TY + 2 + d][TX + 2] + t[TY + 2][TX + 2 - d] + t[TY + 2][TX + 2 + d];
     out[z * 256 + TY * 16 + TX] = s, below = here, here = above;
   }
 }
@@ -198,7 +210,9 @@ KERNEL(heat_clamped, 16, 16) {
   for (int i = 0; i < 4; ++i) {
     __syncthreads();
     const bool inside = TX > i && TX < 15 - i && TY > i && TY < 15 - i;
-    if (inside) next[TY][TX] = t[max((int)TY - 1, 0)][TX] + t[min(TY + 1, 15)][TX] + t[TY][max((int)TX - 1, 0)] + t[TY][min(TX + 1, 15)] - 3 * t[TY][TX];
+    if (inside)
+      next[TY][TX] = t[max((int)TY - 1, 0)][TX] + t[min(TY + 1, 15)][TX] + t[TY][max((int)TX - 1, 0)] +
+                     t[TY][min(TX + 1, 15)] - 3 * t[TY][TX];
     if (i == 3) break;
     __syncthreads();
     if (inside) t[TY][TX] = next[TY][TX];
@@ -334,10 +348,13 @@ KERNEL(merge_path, 32) {
   int lo = max(0, 8 * (int)TX - 128), hi = min(8 * TX, 128);
   while (lo < hi) {
     const int mid = (lo + hi) / 2;
-    if (a[mid] <= b[8 * TX - 1 - mid]) lo = mid + 1;
-    else hi = mid;
+    if (a[mid] <= b[8 * TX - 1 - mid])
+      lo = mid + 1;
+    else
+      hi = mid;
   }
-  for (int k = 0, i = lo, j = 8 * TX - lo; k < 8; ++k) merged[8 * TX + k] = j >= 128 || (i < 128 && a[i] <= b[j]) ? a[i++] : b[j++];
+  for (int k = 0, i = lo, j = 8 * TX - lo; k < 8; ++k)
+    merged[8 * TX + k] = j >= 128 || (i < 128 && a[i] <= b[j]) ? a[i++] : b[j++];
   __syncthreads();
   for (int i = TX; i < 256; i += 32) out[i] = merged[i];
 }
@@ -357,8 +374,10 @@ KERNEL(either_condition, 64) {
   __shared__ int flag[64], other[128], result[128];
   flag[TX] = mix(TX) % 3, other[2 * TX] = mix(TX + n) % 2, result[2 * TX] = 0;
   __syncthreads();
-  if (flag[63 - TX] == 0 || other[2 * (TX ^ 1)] == 1) result[2 * TX] = in[TX];
-  else if (TX % 2) result[2 * TX + 1] = n;
+  if (flag[63 - TX] == 0 || other[2 * (TX ^ 1)] == 1)
+    result[2 * TX] = in[TX];
+  else if (TX % 2)
+    result[2 * TX + 1] = n;
   __syncthreads();
   out[TX] = result[2 * (63 - TX)];
 }
@@ -376,10 +395,13 @@ KERNEL(pointer_jumping, 128) {
 KERNEL(table_cipher, 128) {
   __shared__ unsigned table[4][256];
   __shared__ unsigned char box[256];
-  for (int i = TX; i < 1024; i += blockDim.x) table[i / 256][i % 256] = mix(i) * 77777, box[i % 256] = mix(i % 256);
+  for (int i = TX; i < 1024; i += blockDim.x)
+    table[i / 256][i % 256] = mix(i) * 77777, box[i % 256] = mix(i % 256);
   __syncthreads();
   unsigned x = mix(TX + n) * 31;
-  for (int round = 0; round < 10; ++round) x = table[0][x & 255] ^ table[1][x >> 8 & 255] ^ table[2][x >> 16 & 255] ^ __funnelshift_l(x, table[3][x >> 24], 5);
+  for (int round = 0; round < 10; ++round)
+    x = table[0][x & 255] ^ table[1][x >> 8 & 255] ^ table[2][x >> 16 & 255] ^
+        __funnelshift_l(x, table[3][x >> 24], 5);
   out[TX] = box[__byte_perm(x, 0, 0x4442)];
 }
 KERNEL(sparse_rows, 64) {
@@ -433,7 +455,9 @@ KERNEL(summed_area, 32) {
   out[TX] = t[n / 3][TX];
 }
 KERNEL(welford, 128) {
-  struct Moments { float count, mean, squares; };
+  struct Moments {
+    float count, mean, squares;
+  };
   __shared__ Moments m[128];
   m[TX] = {1, in[TX], 0};
   for (int step = 1; step < 128; step *= 2) {
@@ -441,7 +465,8 @@ KERNEL(welford, 128) {
     if (TX % (2 * step)) continue;
     Moments &a = m[TX], &b = m[TX + step];
     const float d = b.mean - a.mean, total = a.count + b.count;
-    a.squares += b.squares + d * d * a.count * b.count / total, a.mean += d * b.count / total, a.count = total;
+    a.squares += b.squares + d * d * a.count * b.count / total, a.mean += d * b.count / total,
+        a.count = total;
   }
   if (TX == 0) *out = m[0].squares / m[0].count + m[0].mean;
 }
@@ -451,7 +476,8 @@ KERNEL(knapsack, 128) {
   best[0][TX] = 0;
   for (int i = 0; i < 16; ++i) {
     __syncthreads();
-    best[~i & 1][TX] = TX >= weight[i] ? max(best[i & 1][TX], best[i & 1][TX - weight[i]] + worth[i]) : best[i & 1][TX];
+    best[~i & 1][TX] =
+        TX >= weight[i] ? max(best[i & 1][TX], best[i & 1][TX - weight[i]] + worth[i]) : best[i & 1][TX];
   }
   out[TX] = best[0][TX];
 }
@@ -504,7 +530,8 @@ KERNEL(counting_sort, 128) {
   __syncthreads();
   const unsigned key = mix(TX + n) % 16, peers = __match_any_sync(~0u, key);
   if (TX % 32 == __ffs(peers) - 1) atomicAdd(&count[key], __popc(peers));
-  atomicMin(&lowest, key), atomicOr(&any, 1u << key), atomicSub(&count[TX % 4], 1), atomicExch(&wide[TX ^ 1], key);
+  atomicMin(&lowest, key), atomicOr(&any, 1u << key), atomicSub(&count[TX % 4], 1),
+      atomicExch(&wide[TX ^ 1], key);
   __syncthreads();
   unsigned before = 0;
   for (int k = 0; k < key; ++k) before += count[k];
@@ -514,7 +541,11 @@ KERNEL(cub_scan_items, 128) {
   using Scan = cub::BlockScan<int, 128>;
   using Load = cub::BlockLoad<int, 128, 6, cub::BLOCK_LOAD_WARP_TRANSPOSE>;
   using Store = cub::BlockStore<int, 128, 6, cub::BLOCK_STORE_TRANSPOSE>;
-  __shared__ union { Scan::TempStorage scan; Load::TempStorage load; Store::TempStorage store; } room;
+  __shared__ union {
+    Scan::TempStorage scan;
+    Load::TempStorage load;
+    Store::TempStorage store;
+  } room;
   int v[6], total;
   Load(room.load).Load((const int*)in, v);
   __syncthreads();
@@ -549,7 +580,9 @@ KERNEL(cub_warp_primitives, 96) {
   __shared__ cub::WarpReduce<float, 24>::TempStorage reduce[3];
   __shared__ cub::WarpExchange<float, 4>::TempStorage exchange[3];
   float v[4] = {in[TX], in[TX + 96], in[TX + 192], in[TX + 288]};
-  if (TX % 32 < 24) cub::WarpScan<float, 24>(scan[TX / 32]).InclusiveSum(v[0], v[0]), v[1] = cub::WarpReduce<float, 24>(reduce[TX / 32]).Sum(v[1]);
+  if (TX % 32 < 24)
+    cub::WarpScan<float, 24>(scan[TX / 32]).InclusiveSum(v[0], v[0]),
+        v[1] = cub::WarpReduce<float, 24>(reduce[TX / 32]).Sum(v[1]);
   cub::WarpExchange<float, 4>(exchange[TX / 32]).BlockedToStriped(v, v);
   out[TX] = v[0] + v[1] * v[2] + v[3];
 }
@@ -567,7 +600,9 @@ KERNEL(cub_neighbours, 128) {
   __shared__ cub::BlockAdjacentDifference<float, 128>::TempStorage difference;
   __shared__ cub::BlockShuffle<float, 128>::TempStorage shuffle;
   float v[2] = {in[TX], in[TX + 128]}, far = 0;
-  cub::BlockAdjacentDifference<float, 128>(difference).SubtractLeft(v, v, [](float a, float b) { return a - b; });
+  cub::BlockAdjacentDifference<float, 128>(difference).SubtractLeft(v, v, [](float a, float b) {
+    return a - b;
+  });
   cub::BlockShuffle<float, 128>(shuffle).Rotate(v[0], far, 37);
   out[TX] = far + v[1];
 }

@@ -74,18 +74,48 @@ REALS = [
     65504,
     65520,
 ]
-REALS += [1e-5, 6e-8, 1e-40, -1e-39, 16777217, 2.0**31, -3e9, 5e9, 1e20, 3e38, math.inf, -math.inf, math.nan]
+REALS += [
+    1e-5,
+    6e-8,
+    1e-40,
+    -1e-39,
+    16777217,
+    2.0**31,
+    -3e9,
+    5e9,
+    1e20,
+    3e38,
+    math.inf,
+    -math.inf,
+    math.nan,
+]
 
 
 def each(forms: str, choices: str = "#") -> list[str]:
-    return [form.replace("#", choice) for form in forms.split(" / ") for choice in choices.split()]
+    return [
+        form.replace("#", choice)
+        for form in forms.split(" / ")
+        for choice in choices.split()
+    ]
 
 
 CASES = [
-    *each("#.s32 d,a,b / #.u32 d,a,b / #.s64 D,A,B / #.u64 D,A,B", "add sub mul.lo mul.hi min max div rem"),
-    *each("mul.wide.#32 D,a,b / mad.wide.#32 D,a,b,C / mad.lo.#32 d,a,b,c / mad.hi.#32 d,a,b,c", "s u"),
-    *each("mul24.lo.#32 d,a,b / mad24.lo.#32 d,a,b,c / sad.#32 d,a,b,c / dp4a.#32.s32 d,a,b,c", "s u"),
-    *each("shr.#32 d,a,b / shr.#64 D,A,b / bfe.#32 d,a,b,c / bfind.#32 d,a / bfind.shiftamt.#64 d,A", "s u"),
+    *each(
+        "#.s32 d,a,b / #.u32 d,a,b / #.s64 D,A,B / #.u64 D,A,B",
+        "add sub mul.lo mul.hi min max div rem",
+    ),
+    *each(
+        "mul.wide.#32 D,a,b / mad.wide.#32 D,a,b,C / mad.lo.#32 d,a,b,c / mad.hi.#32 d,a,b,c",
+        "s u",
+    ),
+    *each(
+        "mul24.lo.#32 d,a,b / mad24.lo.#32 d,a,b,c / sad.#32 d,a,b,c / dp4a.#32.s32 d,a,b,c",
+        "s u",
+    ),
+    *each(
+        "shr.#32 d,a,b / shr.#64 D,A,b / bfe.#32 d,a,b,c / bfind.#32 d,a / bfind.shiftamt.#64 d,A",
+        "s u",
+    ),
     *each("szext.wrap.#32 d,a,b / szext.clamp.#32 d,a,b", "s u"),
     *each("cvt.#64.#32 D,a / cvt.#32.#8 d,a / cvt.sat.#8.s32 d,a", "s u"),
     *each("#.s32 d,a / #.s64 D,A / #.f64 D,X / #.f32 d,x", "abs neg"),
@@ -94,7 +124,9 @@ CASES = [
     *each("#.b32 d,a", "not cnot popc clz brev"),
     *each("#.b64 d,A", "popc clz"),
     *each("shf.l.#.b32 d,a,b,c / shf.r.#.b32 d,a,b,c / bmsk.#.b32 d,a,b", "wrap clamp"),
-    *each("shl.b32 d,a,b / shl.b64 D,A,b / bfi.b32 d,c,b,c,a / prmt.b32 d,a,b,c / lop3.b32 d,a,b,c,0xca"),
+    *each(
+        "shl.b32 d,a,b / shl.b64 D,A,b / bfi.b32 d,c,b,c,a / prmt.b32 d,a,b,c / lop3.b32 d,a,b,c,0xca"
+    ),
     "add.cc.u32 d,a,b; addc.u32 d,c,c",
     "sub.cc.u32 d,a,b; subc.cc.u32 d,b,c; subc.u32 d,d,a",
     "mad.lo.cc.u32 d,a,b,c; madc.hi.u32 d,a,b,c",
@@ -105,10 +137,16 @@ CASES = [
     *each("setp.lt.s32 p,a,b; setp.gt.#.s32 _|p,b,c,!p", "and or xor"),
     *each("set.lt.#.s32 d,a,b", "u32 f32"),
     *each("#.f32 d,x,y / #.f64 D,X,Y / #.f16 h,u,v", "add.rn sub.rn mul.rn min max"),
-    *each("mul.#.f32 d,x,y / div.#.f32 d,x,y / sqrt.#.f32 d,x / rcp.#.f32 d,x", "rn rz rm rp rn.ftz"),
+    *each(
+        "mul.#.f32 d,x,y / div.#.f32 d,x,y / sqrt.#.f32 d,x / rcp.#.f32 d,x",
+        "rn rz rm rp rn.ftz",
+    ),
     *each("fma.rn.f32 d,x,y,z / fma.rn.f64 D,X,Y,Z / fma.rn.f16 h,u,v,w"),
     *each("add.sat.f32 d,x,y / copysign.f32 d,x,y"),
-    *each("cvt.#i.s32.f32 d,x / cvt.#i.u32.f32 d,x / cvt.#i.f32.f32 d,x / cvt.#i.s64.f64 D,X", "rn rz rm rp"),
+    *each(
+        "cvt.#i.s32.f32 d,x / cvt.#i.u32.f32 d,x / cvt.#i.f32.f32 d,x / cvt.#i.s64.f64 D,X",
+        "rn rz rm rp",
+    ),
     *each("cvt.#.f32.s32 d,a / cvt.#.f16.f32 h,x / cvt.#.f32.f64 d,X", "rn rz rm rp"),
     *each(
         "cvt.rn.bf16.f32 h,x / cvt.f32.f16 d,u / cvt.f64.f32 D,x / cvt.rn.f64.u64 D,A / cvt.rzi.u8.f32 d,x"
@@ -130,21 +168,34 @@ def program() -> str:
     def table(name: str, values: list[int]) -> str:
         return f".const .b64 {name}[32] = {{{', '.join(hex(value % 2**64) for value in values)}}};\n"
 
-    text = ".version 8.5\n.target sm_90\n.address_size 64\n" + table("integers", INTEGERS)
-    text += table("reals", [struct.unpack("Q", struct.pack("d", value))[0] for value in REALS])
+    text = ".version 8.5\n.target sm_90\n.address_size 64\n" + table(
+        "integers", INTEGERS
+    )
+    text += table(
+        "reals", [struct.unpack("Q", struct.pack("d", value))[0] for value in REALS]
+    )
     text += """.visible .entry arithmetic(.param .u64 results) {
 .shared .b64 shown[32];
 .reg .b64 A,B,C,D,X,Y,Z,out,at; .reg .b32 a,b,c,d,x,y,z,i,slot; .reg .b16 h,u,v,w; .reg .pred p;
 mov.u32 i,%laneid; ld.param.u64 out,[results]; mad.wide.u32 out,i,8,out; \
 mov.u32 slot,shown; mad.lo.u32 slot,i,8,slot;
 """
-    for (whole, real, half), step in zip(map(tuple, ("axu", "byv", "czw")), (1, 5, 11), strict=True):
-        text += f"mov.u32 i,%laneid; mad.lo.u32 i,i,{step},{step - 1}; and.b32 i,i,31;\n"
+    for (whole, real, half), step in zip(
+        map(tuple, ("axu", "byv", "czw")), (1, 5, 11), strict=True
+    ):
+        text += (
+            f"mov.u32 i,%laneid; mad.lo.u32 i,i,{step},{step - 1}; and.b32 i,i,31;\n"
+        )
         for name, register in ("integers", whole), ("reals", real):
             text += f"mov.u64 at,{name}; mad.wide.u32 at,i,8,at; ld.const.b64 {register.upper()},[at];\n"
         text += f"cvt.u32.u64 {whole},{whole.upper()}; "
         text += f"cvt.rn.f32.f64 {real},{real.upper()}; cvt.rn.f16.f32 {half},{real};\n"
-    widen = {"D": "", "d": "cvt.u64.u32 D,d;", "h": "cvt.u64.u16 D,h;", "p": "selp.b64 D,1,0,p;"}
+    widen = {
+        "D": "",
+        "d": "cvt.u64.u32 D,d;",
+        "h": "cvt.u64.u16 D,h;",
+        "p": "selp.b64 D,1,0,p;",
+    }
     for number, case in enumerate(CASES):
         result = re.findall("[dDhp]", case.split()[-1])[0]
         text += f"{case}; {widen[result]} st.volatile.shared.b64 [slot],D; "
@@ -158,7 +209,12 @@ if __name__ == "__main__":
     driver.launch("arithmetic", [32], 0, buffer)
     rows = struct.iter_unpack("32Q", driver.download(buffer, 256 * len(CASES)))
     lines = "".join(
-        json.dumps({"case": case, "results": row}) + "\n" for case, row in zip(CASES, rows, strict=True)
+        json.dumps({"case": case, "results": row}) + "\n"
+        for case, row in zip(CASES, rows, strict=True)
     )
-    Path(sys.argv[1], "arithmetic.ptx.xz").write_bytes(lzma.compress(program().encode()))
-    Path(sys.argv[1], "h100-arithmetic.jsonl.xz").write_bytes(lzma.compress(lines.encode()))
+    Path(sys.argv[1], "arithmetic.ptx.xz").write_bytes(
+        lzma.compress(program().encode())
+    )
+    Path(sys.argv[1], "h100-arithmetic.jsonl.xz").write_bytes(
+        lzma.compress(lines.encode())
+    )

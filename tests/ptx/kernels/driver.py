@@ -33,12 +33,31 @@ class Driver:
         return data.raw
 
     def launch(
-        self, name: str, shape: list[int], dynamic_bytes: int, *arguments: ctypes.c_void_p | ctypes.c_int
+        self,
+        name: str,
+        shape: list[int],
+        dynamic_bytes: int,
+        *arguments: ctypes.c_void_p | ctypes.c_int,
     ) -> None:
         """Runs one block."""
         kernel = ctypes.c_void_p()
-        self.call("cuModuleGetFunction", ctypes.byref(kernel), self.module, name.encode())
-        self.call("cuFuncSetAttribute", kernel, MAX_DYNAMIC_BYTES_ATTRIBUTE, dynamic_bytes)
+        self.call(
+            "cuModuleGetFunction", ctypes.byref(kernel), self.module, name.encode()
+        )
+        self.call(
+            "cuFuncSetAttribute", kernel, MAX_DYNAMIC_BYTES_ATTRIBUTE, dynamic_bytes
+        )
         pointers = (ctypes.c_void_p * len(arguments))(*map(ctypes.addressof, arguments))
-        self.call("cuLaunchKernel", kernel, 1, 1, 1, *[*shape, 1, 1][:3], dynamic_bytes, None, pointers, None)
+        self.call(
+            "cuLaunchKernel",
+            kernel,
+            1,
+            1,
+            1,
+            *[*shape, 1, 1][:3],
+            dynamic_bytes,
+            None,
+            pointers,
+            None,
+        )
         self.call("cuCtxSynchronize")

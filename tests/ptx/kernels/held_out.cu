@@ -9,15 +9,18 @@
 
 __device__ unsigned scatter(unsigned x) { return (x * 0x9e3779b1u ^ x << 9) >> 11; }
 
-template <int BM, int BN, int BK, int TM, int TN> __device__ void block_tiling(const float* a, float* c, int n) {
+template <int BM, int BN, int BK, int TM, int TN>
+__device__ void block_tiling(const float* a, float* c, int n) {
   __shared__ float as[BM * BK], bs[BK * BN];
   constexpr int kThreads = BM * BN / (TM * TN);
   const int col = TX % (BN / TN), row = TX / (BN / TN);
   const float* b = a + 8192;
   float result[TM * TN] = {}, m[TM], r[TN];
   for (int k0 = 0; k0 < n; k0 += BK, a += BK, b += BK * n) {
-    for (int o = 0; o < BM; o += kThreads / BK) as[(TX / BK + o) * BK + TX % BK] = a[(TX / BK + o) * n + TX % BK];
-    for (int o = 0; o < BK; o += kThreads / BN) bs[(TX / BN + o) * BN + TX % BN] = b[(TX / BN + o) * n + TX % BN];
+    for (int o = 0; o < BM; o += kThreads / BK)
+      as[(TX / BK + o) * BK + TX % BK] = a[(TX / BK + o) * n + TX % BK];
+    for (int o = 0; o < BK; o += kThreads / BN)
+      bs[(TX / BN + o) * BN + TX % BN] = b[(TX / BN + o) * n + TX % BN];
     __syncthreads();
     for (unsigned k = 0; k < BK; ++k) {
       for (unsigned i = 0; i < TM; ++i) m[i] = as[(row * TM + i) * BK + k];
@@ -154,7 +157,9 @@ KERNEL(direct_dft, 64) {
   ((float2*)out)[TX] = s;
 }
 KERNEL(fft_radix8_exchange, 64) {
-  struct Complex { float re, im; };
+  struct Complex {
+    float re, im;
+  };
   __shared__ Complex x[8 * 72];
   Complex v[8];
   for (int i = 0; i < 8; ++i) v[i] = {in[i * 64 + TX], in[512 + i * 64 + TX]};
@@ -229,18 +234,24 @@ KERNEL(edit_distance, 64) {
   for (int k = 0; k < 2 * n - 1; ++k) {
     __syncthreads();
     const int j = k - TX;
-    if (j >= 0 && j < n) d[(k + 2) % 3][TX + 1] = min(d[k % 3][TX] + (a[TX] != b[j]), min(d[(k + 1) % 3][TX], d[(k + 1) % 3][TX + 1]) + 1);
+    if (j >= 0 && j < n)
+      d[(k + 2) % 3][TX + 1] =
+          min(d[k % 3][TX] + (a[TX] != b[j]), min(d[(k + 1) % 3][TX], d[(k + 1) % 3][TX + 1]) + 1);
   }
   __syncthreads();
   out[TX] = d[2][TX + 1];
 }
 KERNEL(coulomb_potential, 64) {
-  struct Atom { float x, y, z, charge; };
+  struct Atom {
+    float x, y, z, charge;
+  };
   __shared__ Atom atom[64];
   atom[TX] = ((const Atom*)in)[TX];
   __syncthreads();
   float s = 0;
-  for (int i = 0; i < n; ++i) s += atom[i].charge / sqrtf((atom[i].x - TX) * (atom[i].x - TX) + atom[i].y * atom[i].y + atom[i].z * atom[i].z);
+  for (int i = 0; i < n; ++i)
+    s += atom[i].charge /
+         sqrtf((atom[i].x - TX) * (atom[i].x - TX) + atom[i].y * atom[i].y + atom[i].z * atom[i].z);
   out[TX] = s;
 }
 KERNEL(n_body_arrays, 128) {
@@ -251,7 +262,8 @@ KERNEL(n_body_arrays, 128) {
   float ax = 0, ay = 0, az = 0;
 #pragma unroll 8
   for (int j = 0; j < blockDim.x; ++j) {
-    const float dx = x[j] - px, dy = y[j] - py, dz = z[j] - pz, r = rsqrtf(dx * dx + dy * dy + dz * dz + .01f), f = m[j] * r * r * r;
+    const float dx = x[j] - px, dy = y[j] - py, dz = z[j] - pz,
+                r = rsqrtf(dx * dx + dy * dy + dz * dz + .01f), f = m[j] * r * r * r;
     ax += f * dx, ay += f * dy, az += f * dz;
   }
   out[TX] = ax + ay + az;
@@ -276,7 +288,8 @@ KERNEL(online_softmax_attention, 16, 8) {
   q[TY][TX] = in[TY * 32 + TX], q[TY][TX + 16] = in[TY * 32 + TX + 16];
   float top = -1e30f, sum = 0, o[2] = {};
   for (int t = 0; t < n; t += 16) {
-    for (int i = TY * 16 + TX; i < 512; i += 128) k[i / 32][i % 32] = in[t * 32 + i], v[i / 32][i % 32] = in[4096 + t * 32 + i];
+    for (int i = TY * 16 + TX; i < 512; i += 128)
+      k[i / 32][i % 32] = in[t * 32 + i], v[i / 32][i % 32] = in[4096 + t * 32 + i];
     __syncthreads();
     float s = 0, high = top;
     for (int d = 0; d < 32; ++d) s += q[TY][d] * k[TX][d];
@@ -300,17 +313,21 @@ KERNEL(wmma_warp_tiles, 256) {
   fragment<accumulator, 16, 16, 16, half> c[2];
   fill_fragment(c[0], 0), fill_fragment(c[1], 0);
   for (int k0 = 0; k0 < n; k0 += 32) {
-    *(int4*)&a[TX / 4 * 48 + TX % 4 * 8] = ((const int4*)in)[k0 * 8 + TX], *(int4*)&b[TX / 8 * 64 + TX % 8 * 8] = ((const int4*)in)[1024 + k0 * 8 + TX];
+    *(int4*)&a[TX / 4 * 48 + TX % 4 * 8] = ((const int4*)in)[k0 * 8 + TX],
+                                      *(int4*)&b[TX / 8 * 64 + TX % 8 * 8] =
+                                          ((const int4*)in)[1024 + k0 * 8 + TX];
     __syncthreads();
     for (int k = 0; k < 32; k += 16) {
       fragment<matrix_a, 16, 16, 16, half, row_major> x;
       fragment<matrix_b, 16, 16, 16, half, row_major> y;
       load_matrix_sync(x, a + TX / 64 * 16 * 48 + k, 48);
-      for (int j = 0; j < 2; ++j) load_matrix_sync(y, b + k * 64 + TX / 32 % 2 * 32 + 16 * j, 64), mma_sync(c[j], x, y, c[j]);
+      for (int j = 0; j < 2; ++j)
+        load_matrix_sync(y, b + k * 64 + TX / 32 % 2 * 32 + 16 * j, 64), mma_sync(c[j], x, y, c[j]);
     }
     __syncthreads();
   }
-  for (int j = 0; j < 2; ++j) store_matrix_sync(staged + TX / 64 * 1024 + TX / 32 % 2 * 32 + 16 * j, c[j], 64, mem_row_major);
+  for (int j = 0; j < 2; ++j)
+    store_matrix_sync(staged + TX / 64 * 1024 + TX / 32 % 2 * 32 + 16 * j, c[j], 64, mem_row_major);
   __syncthreads();
   for (int i = TX; i < 512; i += 256) ((int4*)out)[i] = ((int4*)staged)[i];
 }
@@ -321,7 +338,8 @@ KERNEL(dequantise, 128) {
   if (TX < 8) scale[TX] = in[16 + TX];
   for (int i = 0; i < 4; ++i) packed[4 * TX + i] = scatter(4 * TX + i);
   __syncthreads();
-  for (int i = TX; i < 512; i += 128) ((float2*)out)[i] = {code[packed[i] & 15] * scale[i / 64], code[packed[i] >> 4] * scale[i / 64]};
+  for (int i = TX; i < 512; i += 128)
+    ((float2*)out)[i] = {code[packed[i] & 15] * scale[i / 64], code[packed[i] >> 4] * scale[i / 64]};
 }
 KERNEL(segmented_scan, 128) {
   __shared__ float value[128];
@@ -344,7 +362,8 @@ KERNEL(bounding_box, 256) {
   for (int step = blockDim.x / 2; step; step /= 2) {
     __syncthreads();
     if (TX >= step) continue;
-    low[TX] = {fminf(low[TX].x, low[TX + step].x), fminf(low[TX].y, low[TX + step].y), fminf(low[TX].z, low[TX + step].z)};
+    low[TX] = {fminf(low[TX].x, low[TX + step].x), fminf(low[TX].y, low[TX + step].y),
+               fminf(low[TX].z, low[TX + step].z)};
     range[TX].x = min(range[TX].x, range[TX + step].x), range[TX].y = max(range[TX].y, range[TX + step].y);
   }
   if (TX == 0) *out = low[0].x + low[0].y + low[0].z + range[0].y - range[0].x;

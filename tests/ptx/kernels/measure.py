@@ -34,14 +34,17 @@ def block_shapes(source: str) -> dict[str, list[int]]:
     """The kernels of a file, from the KERNEL(name, shape) macros as they expand."""
     text = subprocess.check_output([*NVCC, "-E", "-DLIST_KERNELS", source], text=True)
     return {
-        name: json.loads(f"[{shape}]") for name, shape in re.findall(r"LAUNCH\((\w+), *([\d, ]+)\)", text)
+        name: json.loads(f"[{shape}]")
+        for name, shape in re.findall(r"LAUNCH\((\w+), *([\d, ]+)\)", text)
     }
 
 
 def launch(cubin: str, shapes: dict[str, list[int]]) -> None:
     """Runs each kernel RUNS times, on the input that measured_test.cpp also builds."""
     driver = Driver(Path(cubin).read_bytes())
-    values = struct.pack(f"{FLOATS}f", *((i * 2654435761 % 2**32 >> 8) % 1000 for i in range(FLOATS)))
+    values = struct.pack(
+        f"{FLOATS}f", *((i * 2654435761 % 2**32 >> 8) % 1000 for i in range(FLOATS))
+    )
     source, target = driver.upload(values), driver.upload(values)
     for name, shape in shapes.items():
         for _ in range(RUNS):
@@ -50,7 +53,11 @@ def launch(cubin: str, shapes: dict[str, list[int]]) -> None:
 
 def measure(source: str) -> None:
     shapes = block_shapes(source)
-    metrics = ",".join(f"{counter}{op}.sum" for counter in (WAVEFRONTS, CONFLICTS) for op in KINDS.values())
+    metrics = ",".join(
+        f"{counter}{op}.sum"
+        for counter in (WAVEFRONTS, CONFLICTS)
+        for op in KINDS.values()
+    )
     with tempfile.NamedTemporaryFile(suffix=".cubin") as cubin:
         subprocess.run([*NVCC, "-cubin", "-o", cubin.name, source], check=True)
         ncu = [
@@ -66,14 +73,32 @@ def measure(source: str) -> None:
             metrics,
         ]
         table = subprocess.check_output(
-            [*ncu, sys.executable, __file__, "--launch", cubin.name, json.dumps(shapes)], text=True
+            [
+                *ncu,
+                sys.executable,
+                __file__,
+                "--launch",
+                cubin.name,
+                json.dumps(shapes),
+            ],
+            text=True,
         )
-    rows = list(csv.DictReader(line for line in table.splitlines() if line.startswith('"')))
+    rows = list(
+        csv.DictReader(line for line in table.splitlines() if line.startswith('"'))
+    )
     for name, shape in shapes.items():
         runs = [counts(row) for row in rows if row["Kernel Name"] == name]
         steady = {} if all(run == runs[0] for run in runs) else {"varies": True}
         print(
-            json.dumps({"file": Path(source).stem, "kernel": name, "block": shape, **runs[0], **steady}),
+            json.dumps(
+                {
+                    "file": Path(source).stem,
+                    "kernel": name,
+                    "block": shape,
+                    **runs[0],
+                    **steady,
+                }
+            ),
             flush=True,
         )
 
@@ -90,7 +115,9 @@ def counts(row: dict[str, str]) -> dict[str, int]:
 
 def write_ptx(source: str) -> None:
     text = subprocess.check_output([*NVCC, "-ptx", "-o", "-", source])
-    Path(__file__).with_name(f"{Path(source).stem}.ptx.xz").write_bytes(lzma.compress(text))
+    Path(__file__).with_name(f"{Path(source).stem}.ptx.xz").write_bytes(
+        lzma.compress(text)
+    )
 
 
 if __name__ == "__main__":

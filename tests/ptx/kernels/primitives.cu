@@ -65,7 +65,8 @@ KERNEL(softmax_rows, 32) {
 }
 KERNEL(attention_scalar, 32) {
   __shared__ float q[32][16], k[32][16], v[32][16], s[32][32];
-  for (int d = 0; d < 16; ++d) q[TX][d] = in[TX * 16 + d], k[TX][d] = in[512 + TX * 16 + d], v[TX][d] = in[1024 + TX * 16 + d];
+  for (int d = 0; d < 16; ++d)
+    q[TX][d] = in[TX * 16 + d], k[TX][d] = in[512 + TX * 16 + d], v[TX][d] = in[1024 + TX * 16 + d];
   __syncthreads();
   float top = -1e30f, sum = 0;
   for (int j = 0; j < n / 2; ++j) {
@@ -81,7 +82,10 @@ KERNEL(attention_scalar, 32) {
   }
 }
 KERNEL(arg_max_pairs, 128) {
-  struct Pair { float value; int index; };
+  struct Pair {
+    float value;
+    int index;
+  };
   __shared__ Pair best[128];
   best[TX] = {in[TX], (int)TX};
   for (int step = 64; step; step /= 2) {
@@ -99,12 +103,15 @@ KERNEL(scan_hillis_steele, 128) {
   s[0][TX] = in[TX];
   for (int d = 1; d < blockDim.x; d *= 2, now ^= 1) {
     __syncthreads();
-    if (TX >= d) s[now ^ 1][TX] = s[now][TX] + s[now][TX - d];
-    else s[now ^ 1][TX] = s[now][TX];
+    if (TX >= d)
+      s[now ^ 1][TX] = s[now][TX] + s[now][TX - d];
+    else
+      s[now ^ 1][TX] = s[now][TX];
   }
   out[TX] = s[now][TX];
 }
-template <int SHIFT> __device__ void blelloch(const float* in, float* out) {
+template <int SHIFT>
+__device__ void blelloch(const float* in, float* out) {
   __shared__ float s[272];
   const auto at = [](int i) { return i + (i >> SHIFT); };
   const int t = TX;
@@ -214,8 +221,10 @@ KERNEL(binary_search, 128) {
   while (lo < hi) {
     const int mid = (lo + hi) / 2;
     if (sorted[mid] == wanted) break;
-    if (sorted[mid] < wanted) lo = mid + 1;
-    else hi = mid;
+    if (sorted[mid] < wanted)
+      lo = mid + 1;
+    else
+      hi = mid;
   }
   out[TX] = lo;
 }
@@ -305,7 +314,9 @@ KERNEL(float_atomics_together, 32) {
   out[TX] = s[TX % 8];
 }
 KERNEL(particles, 64) {
-  struct Particle { float x, y, z, vx, vy, vz; };
+  struct Particle {
+    float x, y, z, vx, vy, vz;
+  };
   __shared__ Particle p[64];
   p[TX] = ((const Particle*)in)[TX];
   __syncthreads();
@@ -315,7 +326,12 @@ KERNEL(particles, 64) {
   ((Particle*)out)[TX] = p[TX];
 }
 KERNEL(mixed_struct, 64) {
-  struct Item { double weight; int key; short tag; char flag[2]; };
+  struct Item {
+    double weight;
+    int key;
+    short tag;
+    char flag[2];
+  };
   __shared__ Item item[64];
   item[TX] = {in[TX], (int)TX, (short)n, {1, (char)TX}};
   __syncthreads();
@@ -371,7 +387,9 @@ KERNEL(constant_and_local_tables, 64) {
   out[TX] = s[kOffsets[TX % 8] + TX / 8] + s[order[(TX + n) % 16]];
 }
 __device__ __noinline__ float sum_four(const float* p) { return p[0] + p[1] + p[2] + p[3]; }
-__device__ float sum_tree(const float* p, int size) { return size == 1 ? *p : sum_tree(p, size / 2) * sum_tree(p + size / 2, size - size / 2); }
+__device__ float sum_tree(const float* p, int size) {
+  return size == 1 ? *p : sum_tree(p, size / 2) * sum_tree(p + size / 2, size - size / 2);
+}
 KERNEL(generic_calls, 64) {
   __shared__ float s[256];
   for (int i = TX; i < 256; i += 64) s[i] = in[i];

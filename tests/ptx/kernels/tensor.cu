@@ -6,12 +6,14 @@
 #include "kernel.cuh"
 using namespace nvcuda::wmma;
 
-template <class T, class Fragment, class Sum, int M, int N, int K, class LayoutA, class LayoutB, layout_t LAYOUT_C, int PAD>
+template <class T, class Fragment, class Sum, int M, int N, int K, class LayoutA, class LayoutB,
+          layout_t LAYOUT_C, int PAD>
 __device__ void tile_product(const float* in, float* out) {
   constexpr int kRow = 64 / sizeof(T) * 2 + PAD * 16 / sizeof(T), kSumRow = 32 + 4 * PAD;
   __shared__ __align__(128) T a[32 * kRow], b[32 * kRow];
   __shared__ __align__(128) Sum c[32 * (kSumRow + 4 * PAD)];
-  for (int i = TX; i < sizeof a / 16; i += 32) ((uint4*)a)[i] = ((const uint4*)in)[i], ((uint4*)b)[i] = ((const uint4*)in)[i + 512];
+  for (int i = TX; i < sizeof a / 16; i += 32)
+    ((uint4*)a)[i] = ((const uint4*)in)[i], ((uint4*)b)[i] = ((const uint4*)in)[i + 512];
   __syncthreads();
   fragment<matrix_a, M, N, K, Fragment, LayoutA> x;
   fragment<matrix_b, M, N, K, Fragment, LayoutB> y;
@@ -23,10 +25,16 @@ __device__ void tile_product(const float* in, float* out) {
   __syncthreads();
   out[TX] = c[TX];
 }
-#define PRODUCTS(name, T, Fragment, Sum, M, N, K)                                                                           \
-  KERNEL(wmma_##name##_rows, 32) { tile_product<T, Fragment, Sum, M, N, K, row_major, row_major, mem_row_major, 0>(in, out); } \
-  KERNEL(wmma_##name##_columns, 32) { tile_product<T, Fragment, Sum, M, N, K, col_major, col_major, mem_col_major, 0>(in, out); } \
-  KERNEL(wmma_##name##_padded, 32) { tile_product<T, Fragment, Sum, M, N, K, row_major, col_major, mem_row_major, 1>(in, out); }
+#define PRODUCTS(name, T, Fragment, Sum, M, N, K)                                             \
+  KERNEL(wmma_##name##_rows, 32) {                                                            \
+    tile_product<T, Fragment, Sum, M, N, K, row_major, row_major, mem_row_major, 0>(in, out); \
+  }                                                                                           \
+  KERNEL(wmma_##name##_columns, 32) {                                                         \
+    tile_product<T, Fragment, Sum, M, N, K, col_major, col_major, mem_col_major, 0>(in, out); \
+  }                                                                                           \
+  KERNEL(wmma_##name##_padded, 32) {                                                          \
+    tile_product<T, Fragment, Sum, M, N, K, row_major, col_major, mem_row_major, 1>(in, out); \
+  }
 PRODUCTS(half, half, half, float, 16, 16, 16)
 PRODUCTS(half_sum, half, half, half, 16, 16, 16)
 PRODUCTS(half_tall, half, half, float, 32, 8, 16)
@@ -74,33 +82,46 @@ KERNEL(attention_mma, 128) {
   __shared__ __align__(128) half q[64][64], k[64][64], o[64][72];
   for (int i = TX; i < 512; i += 128) {
     const int row = i / 8, chunk = i % 8 ^ row % 8;
-    *(uint4*)&q[row][8 * chunk] = ((const uint4*)in)[i], *(uint4*)&k[row][8 * chunk] = ((const uint4*)in)[512 + i];
+    *(uint4*)&q[row][8 * chunk] = ((const uint4*)in)[i],
+                         *(uint4*)&k[row][8 * chunk] = ((const uint4*)in)[512 + i];
   }
   __syncthreads();
   const int lane = TX % 32, row = TX / 32 * 16 + lane % 16;
   float s[8][4] = {};
   for (int d = 0; d < n / 16; ++d) {
     unsigned a[4], b[2];
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3},[%4];" : "=r"(a[0]), "=r"(a[1]), "=r"(a[2]), "=r"(a[3]) : "r"(window(&q[row][8 * ((2 * d + lane / 16) ^ row % 8)])));
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3},[%4];"
+                 : "=r"(a[0]), "=r"(a[1]), "=r"(a[2]), "=r"(a[3])
+                 : "r"(window(&q[row][8 * ((2 * d + lane / 16) ^ row % 8)])));
     for (int j = 0; j < 8; ++j) {
-      asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0,%1},[%2];" : "=r"(b[0]), "=r"(b[1]) : "r"(window(&k[16 * d + lane % 16][8 * (j ^ lane % 4)])));
-      asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
-          : "+f"(s[j][0]), "+f"(s[j][1]), "+f"(s[j][2]), "+f"(s[j][3]) : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+      asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0,%1},[%2];"
+                   : "=r"(b[0]), "=r"(b[1])
+                   : "r"(window(&k[16 * d + lane % 16][8 * (j ^ lane % 4)])));
+      asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+          "{%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
+          : "+f"(s[j][0]), "+f"(s[j][1]), "+f"(s[j][2]), "+f"(s[j][3])
+          : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
     }
   }
   for (int j = 0; j < 8; ++j)
-    for (int h = 0; h < 2; ++h) *(half2*)&o[TX / 32 * 16 + lane / 4 + 8 * h][8 * j + lane % 4 * 2] = __floats2half2_rn(__expf(s[j][2 * h]), __expf(s[j][2 * h + 1]));
+    for (int h = 0; h < 2; ++h)
+      *(half2*)&o[TX / 32 * 16 + lane / 4 + 8 * h][8 * j + lane % 4 * 2] =
+          __floats2half2_rn(__expf(s[j][2 * h]), __expf(s[j][2 * h + 1]));
   __syncthreads();
   for (int i = TX; i < 512; i += 128) ((uint4*)out)[i] = *(uint4*)&o[i / 8][i % 8 * 8];
 }
 KERNEL(stmatrix_epilogue, 64) {
   __shared__ __align__(128) half t[32][32];
   const uint4 v = ((const uint4*)in)[TX];
-  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0],{%1,%2,%3,%4};" ::"r"(window(&t[TX / 32 * 16 + TX % 16][TX % 32 / 16 * 8])), "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w) : "memory");
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0],{%1,%2,%3,%4};" ::"r"(
+                   window(&t[TX / 32 * 16 + TX % 16][TX % 32 / 16 * 8])),
+               "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w)
+               : "memory");
   __syncthreads();
   ((uint4*)out)[TX] = ((uint4*)t)[TX];
 }
-template <int BYTES, int STRIDE> __device__ void copy_async(const float* in, float* out, int n) {
+template <int BYTES, int STRIDE>
+__device__ void copy_async(const float* in, float* out, int n) {
   __shared__ __align__(16) float stage[2][128 * STRIDE];
   float acc = 0;
   for (int i = 0; i < n / 16; ++i) {

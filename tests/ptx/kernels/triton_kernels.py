@@ -16,7 +16,10 @@ import triton.language as tl
 @triton.jit
 def triton_transpose(source, target, n):
     i = tl.arange(0, 64)
-    tl.store(target + i[:, None] * n + i[None, :], tl.trans(tl.load(source + i[:, None] * n + i[None, :])))
+    tl.store(
+        target + i[:, None] * n + i[None, :],
+        tl.trans(tl.load(source + i[:, None] * n + i[None, :])),
+    )
 
 
 @triton.jit
@@ -46,5 +49,9 @@ def triton_wgmma(source, target, n):
 
 
 for kernel in triton_transpose, triton_softmax, triton_matmul, triton_wgmma:
-    compiled = kernel[(1,)](torch.rand(1 << 16).cuda(), torch.empty(1 << 16, device="cuda"), 64)
-    Path(sys.argv[1], f"{kernel.__name__}.ptx.xz").write_bytes(lzma.compress(compiled.asm["ptx"].encode()))
+    compiled = kernel[(1,)](
+        torch.rand(1 << 16).cuda(), torch.empty(1 << 16, device="cuda"), 64
+    )
+    Path(sys.argv[1], f"{kernel.__name__}.ptx.xz").write_bytes(
+        lzma.compress(compiled.asm["ptx"].encode())
+    )
