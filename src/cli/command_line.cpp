@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/program_options.hpp>
 #include <deque>
 #include <iostream>
@@ -17,6 +18,16 @@ namespace {
 
 constexpr unsigned kHelpColumns = 100;
 constexpr unsigned kLeastDescriptionColumns = 70;
+constexpr std::size_t kLettersPerSlip = 10;
+
+/// Whether two names have the same letters but for a slip or so. `--wave` is no slip for `--warp`.
+bool is_slip_for(std::string typed, std::string name) {
+  std::ranges::sort(typed);
+  std::ranges::sort(name);
+  std::string shared;
+  std::ranges::set_intersection(typed, name, std::back_inserter(shared));
+  return std::max(typed.size(), name.size()) - shared.size() <= 1 + typed.size() / kLettersPerSlip;
+}
 
 }  // namespace
 
@@ -76,6 +87,7 @@ bool CommandLine::parse(Arguments arguments) {
     std::vector<std::string> known;
     for (const auto& option : options.options()) known.push_back("--" + option->long_name());
     const std::string typed = split(error.get_option_name(), '=').front();
+    std::erase_if(known, [&](const std::string& name) { return !is_slip_for(lower_case(typed), name); });
     const std::string hint = suggestion(typed, known);
     fail("unknown option " + in_quotes(typed) + (hint.empty() ? "; --help lists them" : hint));
   } catch (const po::error& error) {

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
+#include <set>
 
 #include "src/cli/chip_options.h"
 #include "src/cli/input_options.h"
@@ -15,14 +16,14 @@
 namespace smemsim::cli {
 namespace {
 
-/// One line of a source file can hold several sites.
-constexpr std::size_t kMostSitesShown = 4;
+constexpr std::size_t kMostSitesShown = 16;
 
 void declare_options(CommandLine& line) {
   add_chip_options(line, true);
   add_input_options(line);
   line.section("Picture");
-  line.option("site", "SITE", "a line number, label or array of INPUT (default: the costliest site)");
+  line.option("site", "LIST",
+              "line numbers, labels or arrays of INPUT, or all (default: the costliest site)");
   line.option("warp", "N", "show an access of this warp (default: the site's costliest access)");
   line.flag("all-turns", "draw every turn of an atomic's retry loop");
   line.option("color", "WHEN", "auto (the default), always or never");
@@ -46,73 +47,135 @@ std::string as_trace(std::string_view access) {
   return (names_warps ? "" : "0 ") + std::string(access);
 }
 
-InputOpener opener_for(const CommandLine& line, bool several_times) {
-  const std::string subject = fmt::format("{}", fmt::join(line.operands(), " "));
-  if (trim(subject).empty()) line.fail("give an access, such as 'ld.b32 [8 * lane]', or an input");
-  const InputOptions options = read_input_options(line);
-  std::error_code absent;
-  const bool is_access = subject.find_first_of("[ \t") != std::string::npos &&
-                         !std::filesystem::exists(line.operands().front(), absent);
-  if (is_access) return [=] { return open_input(TextSource("access", as_trace(subject)), options); };
-
-  return input_opener(line.operand("input"), options, several_times);
+/// Tells `ld.b32 [4 * lane]` from a piece of an access, such as `[4 * lane]`, `data=1 + lane` or `if lane <
+/// 2`.
+bool is_whole_access(std::string_view operand) {
+  operand = trim(operand);
+  const std::size_t mark = operand.find_first_of(" \t[=");
+  return mark != std::string_view::npos && std::isblank(static_cast<unsigned char>(operand[mark])) != 0 &&
+         operand.substr(0, mark) != "if";
 }
 
-SiteSampler::Choice read_choice(const CommandLine& line) {
+/// The operands as lines of a trace: one each, or one in all if the shell cut it up. None if they name a
+/// file.
+std::vector<std::string> read_accesses(const CommandLine& line) {
+  std::vector<std::string> operands = line.operands();
+  const std::string joined = fmt::format("{}", fmt::join(operands, " "));
+  if (trim(joined).empty()) line.fail("give an access, such as 'ld.b32 [8 * lane]', or an input");
+  std::error_code absent;
+  if (joined.find_first_of("[ \t") == std::string::npos || std::filesystem::exists(operands.front(), absent))
+    return {};
+  if (!std::ranges::all_of(operands, is_whole_access)) return {as_trace(joined)};
+  std::ranges::transform(operands, operands.begin(), as_trace);
+  return operands;
+}
+
+InputOpener opener_for(const CommandLine& line, const std::vector<std::string>& accesses,
+                       bool several_times) {
+  const InputOptions options = read_input_options(line);
+  if (accesses.empty()) return input_opener(line.operand("input"), options, several_times);
+  const std::string trace = fmt::format("{}", fmt::join(accesses, "\n"));
+  return [=] { return open_input(TextSource("access", trace), options); };
+}
+
+/// The value of `--site`. It remembers which of its names no site has had yet.
+class SiteList {
+ public:
+  explicit SiteList(std::string list)
+      : list_(std::move(list)), names_(split(list_, ',')), unmet_(names_.begin(), names_.end()) {}
+
+  bool admits(const Site& site) {
+    if (is_called(site, list_)) {  // a label may hold a comma
+      unmet_.clear();
+      return true;
+    }
+    const auto fits = [&](const std::string& name) { return is_called(site, name); };
+    std::erase_if(unmet_, fits);
+    return std::ranges::any_of(names_, fits);
+  }
+
+  std::optional<std::string> first_unmet() const {
+    return unmet_.empty() ? std::nullopt : std::optional(*unmet_.begin());
+  }
+
+ private:
+  static bool is_called(const Site& site, const std::string& name) {
+    return !name.empty() && (name == "all" || name == site.label || name == site.array ||
+                             name == std::to_string(site.where.line));
+  }
+
+  std::string list_;
+  std::vector<std::string> names_;
+  std::set<std::string> unmet_;
+};
+
+SiteSampler::Choice read_choice(const CommandLine& line, std::optional<SiteList>& sites) {
   SiteSampler::Choice choice;
   if (const auto warp = line.number("warp")) choice.warp = std::min<std::uint64_t>(*warp, kMaxWarps);
-  if (const auto name = line.text("site")) {
+  if (sites) {
     choice.most_sites = kMostSitesShown;
-    choice.wanted = [name = *name](const Site& site) {
-      return name == site.label || name == site.array || name == std::to_string(site.where.line);
-    };
+    choice.wanted = [&list = *sites](const Site& site) { return list.admits(site); };
   }
   return choice;
 }
 
-[[noreturn]] void refuse_choice(const CommandLine& line, const RunResult& run) {
+[[noreturn]] void refuse_choice(const CommandLine& line, const std::optional<std::string>& site,
+                                const RunResult& run) {
   if (run.sites.empty()) line.fail("there is no access with an active lane to explain");
   std::vector<std::string> names;
   for (const SiteResult& result : run.sites)
     names.push_back(result.site.label.empty() ? std::to_string(result.site.where.line)
                                               : printable(result.site.label));
-  line.fail(fmt::format("no access fits{}{}; the costliest sites are {}",
-                        line.has("site") ? " --site " + in_quotes(line.text("site").value_or("")) : "",
-                        line.has("warp") ? " --warp " + line.text("warp").value_or("") : "",
-                        fmt::join(names, ", ")));
+  line.fail(fmt::format(
+      "no access fits{}{}; the costliest sites are {}", site ? " --site " + in_quotes(*site) : "",
+      line.has("warp") ? " --warp " + line.text("warp").value_or("") : "", fmt::join(names, ", ")));
 }
 
-ChipAnswer ask(const CommandLine& line, const Config& config, const InputOpener& open) {
-  SiteSampler sampler(read_choice(line));
+ChipAnswer ask(const CommandLine& line, const std::optional<std::string>& site_names, const Config& config,
+               const InputOpener& open) {
+  std::optional<SiteList> sites(site_names);
+  SiteSampler sampler(read_choice(line, sites));
   RunResult run;
   try {
     run = simulate(config, *open(), {.observers = {&sampler}});
   } catch (const InputError& error) {
     return {.config = config, .refusal = error.what()};
   }
-  if (sampler.samples().empty()) refuse_choice(line, run);
-  return {config, sampler.samples(), sampler.site_count(), run.kernels.size(), run.totals.instructions == 1};
+  const std::optional<std::string> unmet = sites ? sites->first_unmet() : std::nullopt;
+  if (unmet || sampler.samples().empty()) refuse_choice(line, unmet, run);
+
+  // The input's order is the same on every chip, and the order of cost is not.
+  std::vector<SiteSample> samples = sampler.samples();
+  std::ranges::sort(samples, {}, [](const SiteSample& sample) {
+    return std::pair(sample.result.kernel, sample.result.id);
+  });
+  return {config, std::move(samples), sampler.site_count(), run.kernels.size(), run.totals.instructions == 1};
 }
 
 }  // namespace
 
 int explain_command(Arguments arguments) {
-  CommandLine line("explain",
-                   {"'ACCESS'|INPUT --arch LIST [OPTION]...",
-                    "Draws the lanes of one access on their banks, wavefront by wavefront, and says why it\n"
-                    "costs what it does. ACCESS is a line of a trace, which may leave out its warp.",
-                    {"--arch tesla,ada 'ld.b32 [4 * (lane & ~7)]'", "--arch all 'ld.b64 [8 * lane]'",
-                     "--arch hopper 'st.b32 [0] data=100 + lane'",
-                     "traces/transpose.trace --arch hopper --site read_columns"}});
+  CommandLine line(
+      "explain",
+      {"'ACCESS'...|INPUT --arch LIST [OPTION]...",
+       "Draws the lanes of one access on their banks, wavefront by wavefront, and says why it\n"
+       "costs what it does. ACCESS is a line of a trace, which may leave out its warp.",
+       {"--arch tesla,ada 'ld.b32 [4 * (lane & ~7)]'", "--arch all 'ld.b64 [8 * lane]' 'ld.b8 [lane]'",
+        "--arch hopper 'st.b32 [0] data=100 + lane'",
+        "traces/transpose.trace --arch hopper --site read_columns",
+        "traces/lecture.trace --arch all --site all"}});
   declare_options(line);
   if (!line.parse(arguments)) return kDone;
 
   const std::vector<Config> chips = read_chips(line);
   const ExplanationStyle style{Ink(wants_colour(line)), line.has("all-turns")};
-  const InputOpener open = opener_for(line, chips.size() > 1);
+  const std::vector<std::string> accesses = read_accesses(line);
+  const InputOpener open = opener_for(line, accesses, chips.size() > 1);
+  const std::optional<std::string> sites =
+      accesses.size() > 1 ? line.text("site").value_or("all") : line.text("site");
   std::vector<ChipAnswer> answers;
   answers.reserve(chips.size());
-  for (const Config& chip : chips) answers.push_back(ask(line, chip, open));
+  for (const Config& chip : chips) answers.push_back(ask(line, sites, chip, open));
   if (std::ranges::none_of(answers, [](const ChipAnswer& answer) { return answer.refusal.empty(); }))
     throw InputError(answers.back().refusal);
   write_explanation(std::cout, answers, style);

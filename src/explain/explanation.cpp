@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <ostream>
 #include <sstream>
@@ -60,7 +61,7 @@ class Writer {
     }
     if (answer.site_count > answer.samples.size()) {
       out_ << fmt::format(
-          "{} not shown; --site and --kernel choose.\n\n",
+          "{} not shown; --site (a list, or all) and --kernel choose.\n\n",
           counted(answer.site_count - answer.samples.size(), "other site is", "other sites are"));
     }
   }
@@ -93,14 +94,21 @@ class Writer {
   std::map<std::string, std::string> drawn_on_;
 };
 
+/// Every chip's first site, then every chip's second, and so on.
 void write_comparison(std::ostream& out, const std::vector<ChipAnswer>& answers) {
   TextTable table("lrrrl");
   table.add_row({"chip", "line", "wavefronts", "conflicts", ""});
-  for (const ChipAnswer& answer : answers) {
-    if (!answer.refusal.empty()) table.add_row({answer.config.name(), "", "-", "-", "cannot run it"});
-    for (const auto& [result, access] : answer.samples) {
+  std::size_t most_sites = 0;
+  for (const ChipAnswer& answer : answers) most_sites = std::max(most_sites, answer.samples.size());
+  for (std::size_t position = 0; position < most_sites; ++position) {
+    for (const ChipAnswer& answer : answers) {
+      if (!answer.refusal.empty() && position == 0)
+        table.add_row({answer.config.name(), "", "-", "-", "cannot run it"});
+      if (position >= answer.samples.size()) continue;
+      const auto& [result, access] = answer.samples[position];
       table.add_row({answer.config.name(), answer.alone ? "" : std::to_string(result.site.where.line),
-                     grouped(access.cost.wavefronts), grouped(access.cost.bank_conflicts)});
+                     grouped(access.cost.wavefronts), grouped(access.cost.bank_conflicts),
+                     printable(result.site.label)});
     }
   }
   table.write(out);

@@ -11,6 +11,7 @@ namespace smemsim::test {
 namespace {
 
 using testing::AllOf;
+using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 using Words = std::vector<std::string>;
@@ -146,12 +147,35 @@ TEST(Explain, ChoosesASiteOfATrace) {
               AllOf(HasSubstr("fermi: st.b8"), HasSubstr("ada: st.b8")));
 }
 
+TEST(Explain, ShowsSeveralSitesInTheOrderOfTheInput) {
+  const std::string trace = "traces/lecture.trace";
+  EXPECT_THAT(
+      prose("all", trace, {"--site", "all"}),
+      AllOf(ContainsRegex("stride_2: .*byte_array: .*column: .*fermi: "), Not(HasSubstr("cannot run")),
+            ContainsRegex("hopper +3 +2 +1 +stride_2 tesla +4 +8 +6 +byte_array")));
+  EXPECT_THAT(prose("ada", trace, {"--site", "column, 3"}),
+              AllOf(ContainsRegex("stride_2: .*column: "), Not(HasSubstr("byte_array"))));
+  EXPECT_THAT(prose("ada", "ld.b32 [0] label=\"a,b\"", {"--site", "a,b"}), HasSubstr("takes 1 wavefront"));
+}
+
+TEST(Explain, TakesSeveralAccessesOrOneInPieces) {
+  EXPECT_THAT(prose("ada", "ld.b8 [lane]", {"1 ld.b32 [8 * lane]"}),
+              ContainsRegex("ld.b8 takes 1 wavefront.*ld.b32 takes 2 wavefronts"));
+  EXPECT_THAT(prose("ada", "st.b32 [128 * lane]", {"if lane < 3"}), HasSubstr("takes 3 wavefronts"));
+  EXPECT_THAT(prose("ada", "st.b32 [0]", {"data=100 + lane"}), HasSubstr("wins and leaves 1"));
+  EXPECT_THAT(prose("ada", "ld.b32 [0]", Words(19, "ld.b32 [0]")), HasSubstr("4 other sites are not shown"));
+}
+
 TEST(Explain, RefusesWhatItCannotExplain) {
   const std::vector<std::pair<Words, std::string>> cases{
       {{}, "give an access"},
       {{"ld.b32 [4 * lame]"}, "did you mean 'lane'"},
       {{"ld.b32", "[2]"}, "misaligned"},
       {{"0 bar"}, "no access with an active lane"},
+      {{"ld.b32 [0]", "ld.b32 [2]"}, "access:2: "},
+      {{"traces/lecture.trace", "--site", "column,bytes"}, "no access fits --site 'bytes'"},
+      {{"--wave", "x.vcd"}, "unknown option '--wave'; --help lists them"},
+      {{"--colour", "never"}, "did you mean '--color'?"},
       {{"absent.trace"}, "absent.trace"},
       {{"traces/transpose.trace", "--site", "columns"}, "the costliest sites are read_columns, write_rows"}};
   for (auto [arguments, message] : cases) {
