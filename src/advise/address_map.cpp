@@ -1,5 +1,7 @@
 #include "src/advise/address_map.h"
 
+#include <bit>
+
 namespace smemsim::advise {
 
 Address AddressMap::operator()(Address address) const {
@@ -26,8 +28,9 @@ std::uint64_t AddressMap::end_for(Address old_end) const {
 }
 
 bool AddressMap::keeps_whole(unsigned bytes) const {
-  return is_identity() ||
-         (origin | padding.row_bytes | padding.bytes | xors.sources() | xors.targets()) % bytes == 0;
+  if (is_identity()) return true;
+  if (origin % bytes != 0 || padding.row_bytes % bytes != 0 || padding.bytes % bytes != 0) return false;
+  return xors.empty() || (std::has_single_bit(bytes) && (xors.sources() | xors.targets()) % bytes == 0);
 }
 
 }  // namespace smemsim::advise

@@ -32,7 +32,7 @@ struct AddressMap {
 
   /// The end of the room needed for the bytes that used to end at `old_end`.
   std::uint64_t end_for(Address old_end) const;
-  /// Whether each aligned piece of `bytes`, a power of two, stays aligned, in one piece and in order.
+  /// Whether each aligned piece of `bytes` stays aligned, in one piece and in order.
   bool keeps_whole(unsigned bytes) const;
 
   bool operator==(const AddressMap&) const = default;

@@ -44,6 +44,8 @@ struct Advice {
 struct Options {
   /// Cycles come from about this many accesses of each kernel. Wavefronts always count all.
   std::uint64_t simulated_accesses = 50'000;
+  /// The dynamic shared memory that a CUDA kernel was launched with, if that was given.
+  std::uint32_t dynamic_bytes = 0;
   /// Called now and then with the accesses read so far.
   std::function<void(std::uint64_t)> on_progress{};
 };

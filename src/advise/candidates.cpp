@@ -68,7 +68,11 @@ XorMap with_bits_exchanged(const XorMap& map, unsigned low, unsigned high, const
 
 std::vector<Address> likely_origins(const Region& region, const BankParameters& banks) {
   std::vector<Address> origins;
-  const auto add = [&](Address address) { add_once(origins, address - address % region.widest_access); };
+  const auto add = [&](Address address) {
+    if (address > region.array.offset)
+      address -= (address - region.array.offset) % region.whole_element_bytes();
+    add_once(origins, address - address % region.widest_access);
+  };
   const Address row_start = region.begin - region.begin % std::bit_floor(banks.row_bytes());
   if (region.begin - region.earliest < region.end - region.begin) add(region.earliest);
   if (row_start >= region.earliest) add(row_start);
@@ -79,14 +83,14 @@ std::vector<Address> likely_origins(const Region& region, const BankParameters& 
 std::vector<std::uint32_t> likely_rows(const Region& region, std::span<const Weighted> patterns) {
   std::vector<std::uint32_t> rows;
   if (region.declared_row_bytes() != 0) rows.push_back(region.declared_row_bytes());
-  add_commonest(rows, distances_between_lanes(patterns), kLaneDistances, region.widest_access);
-  add_commonest(rows, distances_between_accesses(region), kAccessDistances, region.widest_access);
+  add_commonest(rows, distances_between_lanes(patterns), kLaneDistances, region.piece_bytes());
+  add_commonest(rows, distances_between_accesses(region), kAccessDistances, region.piece_bytes());
   return rows;
 }
 
 std::vector<Padding> paddings(const Region& region, std::span<const std::uint32_t> rows,
                               const Parameters& chip) {
-  const unsigned step = region.widest_access;
+  const unsigned step = region.piece_bytes();
   const std::uint64_t size = region.end - region.earliest;
   std::vector<std::uint64_t> lengths(rows.begin(), rows.end());
   for (const std::uint64_t row : rows) add_once(lengths, std::lcm(row, phase_bytes(chip)));
@@ -104,7 +108,7 @@ std::vector<Padding> paddings(const Region& region, std::span<const std::uint32_
 BitRange bits_of(const Region& region, const AddressMap& map, const BankParameters& banks) {
   const unsigned row_end = std::bit_width(banks.row_bytes() - 1);
   const unsigned end = std::bit_width(map.end_for(region.end) - map.origin - 1);
-  return {static_cast<unsigned>(std::countr_zero(region.widest_access)), row_end, std::max(row_end, end)};
+  return {static_cast<unsigned>(std::countr_zero(region.piece_bytes())), row_end, std::max(row_end, end)};
 }
 
 std::vector<Swizzle> swizzles(const BitRange& bits) {

@@ -23,7 +23,7 @@ std::vector<Padding> paddings(const Region& region, std::span<const std::uint32_
 
 /// The address bits that an XOR map may use.
 struct BitRange {
-  unsigned first = 0;    ///< lower bits lie within one access
+  unsigned first = 0;    ///< lower bits lie within one access or element
   unsigned row_end = 0;  ///< lower bits lie within one row of the banks
   unsigned end = 0;      ///< higher bits are zero
 };

@@ -43,9 +43,10 @@ std::string declaration_text(const Region& region, const std::vector<std::uint32
   const SharedArray& array = region.array;
   const std::string alignment =
       region.widest_access > array.element_bytes ? fmt::format("alignas({}) ", region.widest_access) : "";
-  std::string text = fmt::format("__shared__ {}{} {}", alignment, array.element_type, array.name);
+  std::string text = fmt::format("{}__shared__ {}{} {}", region.is_dynamic ? "extern " : "", alignment,
+                                 array.element_type, array.name);
   for (std::size_t dimension = 0; dimension + 1 < extents.size(); ++dimension)
-    text += fmt::format("[{}]", extents[dimension]);
+    text += region.is_dynamic && dimension == 0 ? "[]" : fmt::format("[{}]", extents[dimension]);
   return text + fmt::format("[{} + {}];", extents.back(), added);
 }
 
@@ -64,7 +65,7 @@ Code code_for(const Region& region, const AddressMap& map) {
     code.cute = fmt::format("cute::Swizzle<{}, {}, {}>", swizzle->bits, swizzle->base, swizzle->shift);
   }
   const bool is_declared = region.is_whole_array() && map.origin == region.begin && !array.extents.empty() &&
-                           array.element_bytes != 0 && !array.element_type.empty();
+                           code.on_elements && !array.element_type.empty();
   if (!is_declared) return code;
 
   const std::uint64_t added =
@@ -72,8 +73,9 @@ Code code_for(const Region& region, const AddressMap& map) {
   if (changes_declaration(region, map)) {
     code.declaration = declaration_text(region, array.extents, map.padding.bytes / array.element_bytes);
   } else if (added != 0) {
-    code.declaration = declaration_text(region, {array.bytes / array.element_bytes}, added);
-  } else if (code.on_elements && array.extents.size() == 2) {
+    if (!region.is_dynamic)
+      code.declaration = declaration_text(region, {array.bytes / array.element_bytes}, added);
+  } else if (array.extents.size() == 2) {
     code.subscripts = subscripts_text(array.name, array.extents.back(), xors);
   }
   return code;

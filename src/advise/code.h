@@ -12,7 +12,7 @@ struct Code {
   bool on_elements = false;
   unsigned unit_bytes = 1;
 
-  std::string declaration{};  ///< if the array has to grow
+  std::string declaration{};  ///< if it has to change; a dynamic array also grows by its launch
   std::string subscripts{};   ///< `tile[row][col ^ (row & 31)]`, if XOR only moves elements within their rows
   std::string index{};        ///< a C expression for the new offset of what was at offset `i`
   std::string cute{};         ///< the type, if the map is one of CuTe's swizzles

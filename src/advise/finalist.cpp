@@ -6,10 +6,16 @@ namespace {
 /// A padding of more than one part in this many is no longer the easy way out.
 constexpr unsigned kModestPadding = 8;
 
+bool keeps_elements_whole(const SharedArray& array, AddressMap map, unsigned element_bytes) {
+  map.origin = std::max(map.origin, array.offset) - std::min(map.origin, array.offset);
+  return map.keeps_whole(element_bytes);
+}
+
 }  // namespace
 
 bool is_allowed(const Region& region, const AddressMap& map, std::uint32_t spare_bytes) {
   return map.keeps_whole(region.widest_access) &&
+         keeps_elements_whole(region.array, map, region.whole_element_bytes()) &&
          map.end_for(region.end) <= std::uint64_t{region.end} + spare_bytes && map.xors.is_one_to_one();
 }
 
@@ -36,9 +42,8 @@ Effort effort_of(const Region& region, const AddressMap& map) {
 
 bool acts_on_elements(const Region& region, const AddressMap& map) {
   const SharedArray& array = region.array;
-  if (!std::has_single_bit(array.element_bytes) || map.origin < array.offset) return false;
-  const AddressMap within_array{map.origin - array.offset, map.padding, map.xors};
-  return within_array.keeps_whole(array.element_bytes);
+  return array.element_bytes != 0 && map.origin >= array.offset &&
+         keeps_elements_whole(array, map, array.element_bytes);
 }
 
 Simplicity simplicity_of(const Region& region, const AddressMap& map) {

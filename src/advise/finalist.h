@@ -10,7 +10,7 @@
 
 namespace smemsim::advise {
 
-/// One-to-one, with every access still whole and aligned, and at most `spare_bytes` longer.
+/// One-to-one, with every access and element still whole and aligned, and at most `spare_bytes` longer.
 bool is_allowed(const Region& region, const AddressMap& map, std::uint32_t spare_bytes);
 
 enum class Family : std::uint8_t { kUnchanged, kPadding, kSwizzle, kXor, kPaddingAndXor };

@@ -110,7 +110,7 @@ class Profiler {
 }  // namespace
 
 std::vector<std::shared_ptr<const Profile>> read_profiles(
-    const Parameters& chip, Input& input, std::uint64_t excerpt_accesses,
+    const Parameters& chip, Input& input, std::uint64_t excerpt_accesses, std::uint32_t dynamic_bytes,
     const std::function<void(std::uint64_t)>& on_progress) {
   std::deque<Profiler> profilers;
   std::uint64_t accesses = 0;
@@ -123,6 +123,7 @@ std::vector<std::shared_ptr<const Profile>> read_profiles(
       if (same->second->profile().kernel.arrays == kernel.arrays) return *same->second;
     }
     Profiler& profiler = profilers.emplace_back(chip, kernel, excerpt_accesses);
+    profiler.profile().dynamic_bytes = dynamic_bytes;
     if (!kernel.name.empty()) by_name.emplace(kernel.name, &profiler);
     return profiler;
   };

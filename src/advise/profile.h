@@ -18,15 +18,16 @@ struct Profile {
   std::vector<Location> places{};
   std::vector<Note> notes{};
   std::uint64_t accesses = 0;
-  unsigned warps = 0;              ///< of the largest block
-  std::uint32_t shared_bytes = 0;  ///< the most that a block asks for or touches
+  unsigned warps = 0;               ///< of the largest block
+  std::uint32_t shared_bytes = 0;   ///< the most that a block asks for or touches
+  std::uint32_t dynamic_bytes = 0;  ///< the last of those bytes, if the launch gave their number
   Excerpt excerpt{};
 };
 
 /// Reads the input once. Launches with one name and the same arrays are one kernel, since they share their
 /// code. Each excerpt ends soon after `excerpt_accesses`. What the chip cannot run throws InputError.
 std::vector<std::shared_ptr<const Profile>> read_profiles(
-    const Parameters& chip, Input& input, std::uint64_t excerpt_accesses,
+    const Parameters& chip, Input& input, std::uint64_t excerpt_accesses, std::uint32_t dynamic_bytes,
     const std::function<void(std::uint64_t)>& on_progress);
 
 }  // namespace smemsim::advise

@@ -1,5 +1,6 @@
 #include "src/advise/region.h"
 
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -8,6 +9,8 @@ namespace {
 
 /// More pieces than this are no set of tiles, and would take long to search.
 constexpr std::size_t kMostTiles = 64;
+/// A larger element is a struct, which may hold a whole tile or take a padding member.
+constexpr unsigned kLargestWholeElement = 16;
 
 Region region_of(const Pattern& pattern) {
   return {.begin = pattern.begin(),
@@ -16,9 +19,18 @@ Region region_of(const Pattern& pattern) {
           .widest_access = pattern.op.bytes};
 }
 
+/// It was declared without a length, or it is the memory that the launch added.
+bool is_dynamic(const SharedArray& array, const Profile& profile) {
+  if (!array.extents.empty() && array.extents.front() == 0) return true;
+  return profile.dynamic_bytes != 0 && array.offset + profile.dynamic_bytes >= profile.shared_bytes;
+}
+
 /// An array of unknown size reaches to the next one, or to the end of the block's memory.
 Region region_of(const SharedArray& array, const Profile& profile) {
-  Region region{.begin = array.offset, .end = array.offset + array.bytes, .array = array};
+  Region region{.begin = array.offset,
+                .end = array.offset + array.bytes,
+                .array = array,
+                .is_dynamic = is_dynamic(array, profile)};
   if (array.bytes != 0) return region;
   region.end = std::max(array.offset, profile.shared_bytes);
   for (const SharedArray& other : profile.kernel.arrays) {
@@ -66,9 +78,16 @@ std::uint32_t Region::declared_row_bytes() const {
   return is_whole_array() && array.extents.size() > 1 ? array.extents.back() * array.element_bytes : 0;
 }
 
+unsigned Region::whole_element_bytes() const {
+  return array.element_bytes == 0 || array.element_bytes > kLargestWholeElement ? 1 : array.element_bytes;
+}
+
+unsigned Region::piece_bytes() const { return std::lcm(widest_access, whole_element_bytes()); }
+
 void Region::extend(const Region& next) {
   end = std::max(end, next.end);
   widest_access = std::max(widest_access, next.widest_access);
+  is_dynamic |= next.is_dynamic;
   patterns.insert(patterns.end(), next.patterns.begin(), next.patterns.end());
   if (next.array.name.empty() || next.array == array) return;
   array = array.name.empty() ? next.array : SharedArray{.name = array.name + ", " + next.array.name};
@@ -106,6 +125,7 @@ std::vector<Region> likely_tiles(const Region& region) {
   Address used = region.earliest;
   for (Region& tile : tiles) {
     tile.array = region.array;
+    tile.is_dynamic = region.is_dynamic;
     tile.earliest = std::exchange(used, tile.end);
   }
   tiles.front().begin = region.begin;

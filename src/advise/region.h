@@ -16,11 +16,16 @@ struct Region {
   SharedArray array{};
   std::vector<const Pattern*> patterns{};
   unsigned widest_access = 1;  ///< in bytes
+  bool is_dynamic = false;     ///< its array is `extern`, and gets its size from the launch
 
   bool contains(Address address) const { return address >= begin && address < end; }
   bool is_whole_array() const { return begin == array.offset && end - begin == array.bytes; }
   /// The length of a row, if the region is an array declared with several dimensions; else 0.
   std::uint32_t declared_row_bytes() const;
+  /// The size of the elements that a map must keep whole; 1 if they are unknown, or larger than any vector.
+  unsigned whole_element_bytes() const;
+  /// The smallest piece that may move: whole accesses and whole elements.
+  unsigned piece_bytes() const;
 
   /// Takes in a region that does not begin before this one.
   void extend(const Region& next);

@@ -29,6 +29,7 @@ advise::Options read_options(const CommandLine& line) {
                                    ? UINT64_MAX
                                    : line.number("simulate").value_or(options.simulated_accesses);
   if (options.simulated_accesses == 0) line.fail("--simulate needs at least 1 access");
+  options.dynamic_bytes = read_input_options(line).cuda.dynamic_shared_bytes.value_or(0);
   return options;
 }
 

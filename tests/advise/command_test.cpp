@@ -66,6 +66,52 @@ TEST(AdviseCommand, RefusesBadInputAndLeavesNoFile) {
   EXPECT_EQ(run_smemsim({"advise", input, "--arch", "ada", "--write", input}).status, 2);
 }
 
+TEST(AdviseCommand, SaysWhatItWritesWhenABankModeIsBest) {
+  const auto report = [](const std::string& trace) {
+    return run_smemsim({"advise", "-", "--arch", "kepler"}, trace).out;
+  };
+  EXPECT_THAT(report("shared double t[32][33]\n0 ld.b64 t[lane][0]\n0 ld.b64 t[0][lane]\n"),
+              HasSubstr("no layout helps in this mode, so --write leaves the addresses"));
+  EXPECT_THAT(report("0 st.b32 [8 * lane + 4]\n0 ld.b32 [8 * lane + 132]\n"),
+              HasSubstr("--write uses the best choice without one"));
+}
+
+/// The report on a kernel that stores a column of 32 by 32 floats in a dynamic array.
+std::string report_on_dynamic(const std::string& declaration, std::vector<std::string> arguments) {
+  const ScratchFolder folder;
+  const std::string ptx = fmt::format(R"(.version 8.0
+    .target sm_80
+    .address_size 64
+    .extern .shared .align 16 .b8 d[];
+    .visible .entry k() {{
+      .reg .b32 %r<4>;
+      .loc 1 2 1
+      mov.u32 %r1, %tid.x;
+      mov.u32 %r2, d;
+      mad.lo.s32 %r3, %r1, 128, %r2;
+      st.shared.u32 [%r3+124], %r1;
+      ret;
+    }}
+    .file 1 "{}"
+    )",
+                                      folder.write("k.cu", declaration + "\nstore(d);\n"));
+  arguments.insert(arguments.begin(),
+                   {"advise", folder.write("k.ptx", ptx), "--arch", "ada", "--block", "32"});
+  const Outcome outcome = run_smemsim(arguments);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  return outcome.out;
+}
+
+TEST(AdviseCommand, KeepsADynamicArrayExtern) {
+  const auto grows = HasSubstr("Keep d extern, and launch with 128 more bytes");
+  for (const std::vector<std::string>& launch : {std::vector<std::string>{}, {"--dynamic-shared", "4096"}}) {
+    EXPECT_THAT(report_on_dynamic("extern __shared__ float d[];", launch),
+                testing::AllOf(grows, testing::Not(HasSubstr("__shared__"))));
+    EXPECT_THAT(report_on_dynamic("extern __shared__ float d[][32];", launch),
+                testing::AllOf(grows, HasSubstr("extern __shared__ float d[][32 + 1];")));
+  }
+}
+
 /// `row` is from counts.csv.
 void expect_measured_counts(const std::vector<std::string>& row, const std::vector<std::string>& input) {
   const auto kernel = advice_json(input);

@@ -141,6 +141,29 @@ TEST(Advise, SwizzlesWherePaddingCostsABlockOrDoesNotFit) {
   for (const advise::Choice& choice : full.kernel().choices) EXPECT_EQ(choice.layout.extra_bytes(), 0);
 }
 
+std::string first_members(const std::string& type) {
+  return "shared " + type +
+         " p[32][32]\n0-31 st.b32 p[lane][warp].x\n0-31 bar\n0-31 ld.b32 p[warp][lane].x\n";
+}
+
+TEST(Advise, KeepsElementsWholeWhereOnlyOneMemberIsUsed) {
+  for (const std::string type : {"float2", "float3", "float4"}) {
+    const Advised advised = advise_and_check(chip("ada"), first_members(type));
+    EXPECT_EQ(code_of(advised.changes().at(0)).declaration, "__shared__ " + type + " p[32][32 + 1];");
+    for (const advise::Choice& choice : advised.kernel().choices)
+      EXPECT_TRUE(code_of(choice.layout.regions().at(0)).on_elements) << type;
+  }
+}
+
+TEST(Advise, PadsInsideALargeStructButPrintsNoDeclarationForThat) {
+  const Advised advised =
+      expect_fixed(chip("ada"), "region t offset=0 bytes=4096 type=Tile element_bytes=4096 extents=1\n" +
+                                    transpose(4, 32));
+  ASSERT_EQ(advised.kernel().choices.size(), 2);
+  for (const advise::Choice& choice : advised.kernel().choices)
+    EXPECT_EQ(code_of(choice.layout.regions().at(0)).declaration, "");
+}
+
 TEST(Advise, TreatsArraysThatOneAccessTouchesAsOne) {
   const Advised advised = expect_fixed(chip("ada"),
                                        "region a offset=0 bytes=128\nregion b offset=128 bytes=0\n0 st.b32 "

@@ -44,7 +44,7 @@ Step step_for(const PlacedRegion& placed) {
   step.action += fmt::format(
       " In the code, i counts {} from {}.", units,
       from_start ? "the start of " + region.array.name : fmt::format("address {}", placed.map.origin));
-  if (code.declaration.empty() && placed.growth() != 0)
+  if (code.declaration.empty() && placed.growth() != 0 && !region.is_dynamic)
     step.action += " It needs " + counted(placed.growth(), "more byte") + '.';
   add("subscripts", code.subscripts);
   add("new index", code.index);
@@ -64,6 +64,33 @@ Step step_for_bank_mode(unsigned interleave_bytes, const BankParameters& banks) 
   return step;
 }
 
+/// None unless the dynamic shared memory, which lies last, has to grow.
+std::optional<Step> step_for_launch(const Layout& layout) {
+  const auto first = std::ranges::find_if(
+      layout.regions(), [](const PlacedRegion& placed) { return placed.region->is_dynamic; });
+  if (first == layout.regions().end() || layout.extra_bytes() == first->shift) return std::nullopt;
+  return Step{fmt::format("Keep {} extern, and launch with {} of dynamic shared memory.",
+                          first->region->array.name,
+                          counted(layout.extra_bytes() - first->shift, "more byte"))};
+}
+
+void add_partly_used_elements(std::vector<std::string>& findings, const Profile& profile) {
+  for (const Region& region : regions_of(profile)) {
+    if (region.widest_access >= region.whole_element_bytes() || region.patterns.empty()) continue;
+    findings.push_back(
+        fmt::format("Accesses to {} take only part of an element, and elements are kept whole. A separate "
+                    "array for each member may do better.",
+                    name_of(region)));
+  }
+}
+
+std::string bank_mode_text(const KernelAdvice& advice) {
+  return advice.best_layout().layout.changes_nothing()
+             ? "A trace has no bank mode, and no layout helps in this mode, so --write leaves the addresses "
+               "unchanged."
+             : "A trace has no bank mode, so --write uses the best choice without one.";
+}
+
 std::string verdict_text(const KernelAdvice& advice) {
   if (advice.profile->accesses == 0) return "There are no shared-memory accesses.";
   const std::string conflicts = counted(advice.current.bank_conflicts, "bank conflict");
@@ -76,7 +103,7 @@ std::string verdict_text(const KernelAdvice& advice) {
     case Verdict::kUnavoidable: return "No layout can help with the " + conflicts + '.';
     case Verdict::kNoneFound: break;
   }
-  return "No padding or XOR map that fits, and that keeps every access whole, removes any of the " +
+  return "No padding or XOR map that fits, and that keeps accesses and elements whole, removes any of the " +
          conflicts + '.';
 }
 
@@ -128,8 +155,8 @@ std::vector<std::string> findings_of(const KernelAdvice& advice) {
   } else if (gain != 0 && best.cycles >= advice.current.cycles) {
     findings.emplace_back("Choice 1 saves no cycles.");
   }
-  if (best.bank_mode)
-    findings.emplace_back("A trace has no bank mode, so --write uses the best choice without one.");
+  if (best.bank_conflicts > advice.unavoidable_conflicts) add_partly_used_elements(findings, *advice.profile);
+  if (best.bank_mode) findings.push_back(bank_mode_text(advice));
   if (!advice.is_simulated_whole()) {
     findings.push_back(fmt::format("Cycles are those of the first {} accesses; --simulate all runs all {}.",
                                    grouped(advice.profile->excerpt.accesses),
@@ -147,6 +174,7 @@ std::vector<Step> steps_of(const Choice& choice, const BankParameters& banks) {
       moves.push_back(fmt::format("{} by {}", name_of(*placed.region), counted(placed.shift, "byte")));
   }
   if (!moves.empty()) steps.push_back({fmt::format("To make room, this moves {}.", fmt::join(moves, ", "))});
+  if (const std::optional<Step> launch = step_for_launch(choice.layout)) steps.push_back(*launch);
   if (choice.bank_mode) steps.push_back(step_for_bank_mode(*choice.bank_mode, banks));
   return steps;
 }
