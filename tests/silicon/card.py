@@ -121,7 +121,8 @@ class ProgramProbe:
         for program, runs in zip(like, answers, strict=True):
             cycles = statistics.median(runs)
             if max(runs) - min(runs) <= GREATEST_SPREAD * cycles:
-                measured.append({**program, "cycles": round(cycles, 2)})
+                measured.append(program.copy())
+                measured[-1]["cycles"] = round(cycles, 2)
         return measured
 
     def line(self, program: Program) -> str:
