@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "src/advise/scorer.h"
 #include "src/sim/simulate.h"
 
 namespace smemsim::advise {
@@ -31,6 +32,23 @@ void find_unavoidable(KernelAdvice& advice) {
   if (worst != by_place.end()) advice.unavoidable_at = advice.profile->places[worst->first];
 }
 
+void find_partly_used(const Parameters& chip, KernelAdvice& advice) {
+  const auto check = [&](const Region& region, const AddressMap& map) {
+    std::vector<std::string>& names = advice.partly_used_arrays;
+    if (region.widest_access < region.whole_element_bytes() &&
+        std::ranges::count(names, region.array.name) == 0 &&
+        Scorer(chip, weighted_by_count(region.patterns)).excess(map) != 0) {
+      names.push_back(region.array.name);
+    }
+  };
+  if (advice.choices.empty()) {
+    for (const Region& region : regions_of(*advice.profile)) check(region, {});
+  } else if (!advice.choices.front().bank_mode) {
+    for (const PlacedRegion& placed : advice.choices.front().layout.regions())
+      check(*placed.region, placed.map);
+  }
+}
+
 KernelAdvice advise_kernel(const Config& config, const std::shared_ptr<const Profile>& profile) {
   KernelAdvice advice{profile, current_choice(config.parameters(), *profile)};
   simulate_choice(config, *profile, advice.current);
@@ -40,6 +58,7 @@ KernelAdvice advise_kernel(const Config& config, const std::shared_ptr<const Pro
   advice.conflict_free_cycles = simulate_without_conflicts(config, *profile->excerpt.open(profile->kernel));
   find_unavoidable(advice);
   advice.choices = best_choices(config.parameters(), *profile, advice.current);
+  find_partly_used(config.parameters(), advice);
   for (Choice& choice : advice.choices) simulate_choice(config, *profile, choice);
   return advice;
 }

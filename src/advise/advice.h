@@ -25,6 +25,8 @@ struct KernelAdvice {
   /// Conflicts that no layout can remove, and the line that has most of them.
   std::uint64_t unavoidable_conflicts = 0;
   Location unavoidable_at{};
+  /// Arrays that the best choice leaves with conflicts, and whose elements are wider than any access.
+  std::vector<std::string> partly_used_arrays{};
   Cycle conflict_free_cycles = 0;  ///< of the excerpt, if every phase took one pass
 
   Verdict verdict() const;

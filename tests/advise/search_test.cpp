@@ -150,6 +150,8 @@ TEST(Advise, KeepsElementsWholeWhereOnlyOneMemberIsUsed) {
   for (const std::string type : {"float2", "float3", "float4"}) {
     const Advised advised = advise_and_check(chip("ada"), first_members(type));
     EXPECT_EQ(code_of(advised.changes().at(0)).declaration, "__shared__ " + type + " p[32][32 + 1];");
+    // Whole elements of three words visit every bank, and those of two or four do not.
+    EXPECT_EQ(advised.kernel().partly_used_arrays.empty(), type == "float3");
     for (const advise::Choice& choice : advised.kernel().choices)
       EXPECT_TRUE(code_of(choice.layout.regions().at(0)).on_elements) << type;
   }

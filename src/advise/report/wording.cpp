@@ -74,16 +74,6 @@ std::optional<Step> step_for_launch(const Layout& layout) {
                           counted(layout.extra_bytes() - first->shift, "more byte"))};
 }
 
-void add_partly_used_elements(std::vector<std::string>& findings, const Profile& profile) {
-  for (const Region& region : regions_of(profile)) {
-    if (region.widest_access >= region.whole_element_bytes() || region.patterns.empty()) continue;
-    findings.push_back(
-        fmt::format("Accesses to {} take only part of an element, and elements are kept whole. A separate "
-                    "array for each member may do better.",
-                    name_of(region)));
-  }
-}
-
 std::string bank_mode_text(const KernelAdvice& advice) {
   return advice.best_layout().layout.changes_nothing()
              ? "A trace has no bank mode, and no layout helps in this mode, so --write leaves the addresses "
@@ -155,7 +145,12 @@ std::vector<std::string> findings_of(const KernelAdvice& advice) {
   } else if (gain != 0 && best.cycles >= advice.current.cycles) {
     findings.emplace_back("Choice 1 saves no cycles.");
   }
-  if (best.bank_conflicts > advice.unavoidable_conflicts) add_partly_used_elements(findings, *advice.profile);
+  for (const std::string& array : advice.partly_used_arrays) {
+    findings.push_back(
+        fmt::format("Accesses to {} take only part of an element, and elements are kept whole. A separate "
+                    "array for each member may do better.",
+                    array));
+  }
   if (best.bank_mode) findings.push_back(bank_mode_text(advice));
   if (!advice.is_simulated_whole()) {
     findings.push_back(fmt::format("Cycles are those of the first {} accesses; --simulate all runs all {}.",
