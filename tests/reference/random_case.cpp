@@ -27,12 +27,10 @@ Operation random_operation(const Parameters& chip, std::mt19937& random) {
 Instruction random_access(const Parameters& chip, Address region, std::mt19937 random) {
   Instruction instruction;
   const Operation op = random_operation(chip, random);
-  const std::array<LaneMask, 6> masks{kAllLanes,
-                                      kAllLanes,
-                                      kAllLanes,
-                                      LaneMask(random()),
-                                      LaneMask(random() & random() & random()),
-                                      first_lanes(random() % kWarpSize)};
+  const LaneMask half = random();
+  const LaneMask quarter = half & random();
+  const std::array<LaneMask, 6> masks{kAllLanes, kAllLanes, kAllLanes,
+                                      half,      quarter,   first_lanes(random() % kWarpSize)};
   instruction.header() = {.op = op,
                           .active = op.is_matrix() ? op.address_lanes() : masks[random() % masks.size()],
                           .dep = std::uint32_t(random() % 4),
