@@ -72,11 +72,11 @@ TEST_F(Platform, AnSmTakesAnotherLaunchOnceItIsIdle) {
   sc_core::sc_start(10, SC_NS);
   EXPECT_THROW(sm.launch(second), std::logic_error);
   sc_core::sc_start();
-  const sc_time first_end = sc_core::sc_time_stamp();
+  const auto first_end = sc_core::sc_time_stamp().value();
   sm.launch(second);
   sc_core::sc_start();
   EXPECT_TRUE(sm.idle());
-  EXPECT_EQ(sc_core::sc_time_stamp(), first_end * 2);
+  EXPECT_EQ(sc_core::sc_time_stamp().value(), first_end * 2);
 }
 
 }  // namespace
