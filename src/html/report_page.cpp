@@ -20,9 +20,10 @@ constexpr std::string_view kStyle =
 #include "report.css.inc"
     ;
 constexpr std::string_view kScript =
-#include "report.js.inc"
 #include "report_picture.js.inc"
 #include "report_timeline.js.inc"
+// Last, since it uses the others as it loads.
+#include "report.js.inc"
     ;
 
 // With the timeline's fixed columns, these keep any page under 5 MB. The page says where each cut something.

@@ -15,7 +15,7 @@ void Signal::set(std::uint64_t number) {
 void Signal::set_word(unsigned index, Word word) {
   value_.set_word(index, word);
   value_.set_cword(index, 0);
-  value_.clean_tail();
+  clear_unused_bits(value_);
   ever_driven_ = true;
 }
 
@@ -35,7 +35,7 @@ void Signal::rest() {
     value_.set_word(index, 0);
     value_.set_cword(index, ~Word{0});
   }
-  value_.clean_tail();
+  clear_unused_bits(value_);
 }
 
 Signal& Bundle::add(std::string_view name, unsigned bits, Radix radix) {

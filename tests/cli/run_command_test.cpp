@@ -74,7 +74,8 @@ void expect_same(const std::string& csv, const json& objects) {
     const std::vector<std::string> cells = split(lines[row + 1], ',');
     for (std::size_t column = 0; column < keys.size(); ++column) {
       const json& value = objects[row].at(keys[column]);
-      EXPECT_EQ(value.is_string() ? json(cells.at(column)) : json::parse(cells.at(column)), value)
+      const std::string& cell = cells.at(column);
+      EXPECT_EQ(value.is_string() ? json(cell) : json::parse(cell.empty() ? "null" : cell), value)
           << keys[column];
     }
   }
