@@ -1,6 +1,14 @@
 #include "src/wave/signal.h"
 
 namespace smemsim::wave {
+namespace {
+
+/// SystemC's own function shifts out of range where the last word is full.
+void clear_unused_bits(sc_dt::sc_lv_base& value) {
+  if (value.length() % sc_dt::SC_DIGIT_SIZE != 0) value.clean_tail();
+}
+
+}  // namespace
 
 Signal::Signal(std::string path, unsigned bits, Radix radix)
     : path_(std::move(path)), radix_(radix), value_(static_cast<int>(bits)) {
