@@ -3,9 +3,11 @@
 namespace smemsim::wave {
 namespace {
 
-/// SystemC's own function shifts out of range where the last word is full.
-void clear_unused_bits(sc_dt::sc_lv_base& value) {
-  if (value.length() % sc_dt::SC_DIGIT_SIZE != 0) value.clean_tail();
+/// The bits of a word that lie inside the value. SystemC's clean_tail shifts out of range if that is all of
+/// them.
+Word used_bits(const sc_dt::sc_lv_base& value, unsigned index) {
+  const unsigned bits = value.length() - 32 * index;
+  return bits < 32 ? (Word{1} << bits) - 1 : ~Word{0};
 }
 
 }  // namespace
@@ -21,9 +23,8 @@ void Signal::set(std::uint64_t number) {
 }
 
 void Signal::set_word(unsigned index, Word word) {
-  value_.set_word(index, word);
+  value_.set_word(index, word & used_bits(value_, index));
   value_.set_cword(index, 0);
-  clear_unused_bits(value_);
   ever_driven_ = true;
 }
 
@@ -41,9 +42,8 @@ void Signal::rest() {
   // SystemC holds `z` as a clear data bit with a set control bit.
   for (int index = 0; index < value_.size(); ++index) {
     value_.set_word(index, 0);
-    value_.set_cword(index, ~Word{0});
+    value_.set_cword(index, used_bits(value_, index));
   }
-  clear_unused_bits(value_);
 }
 
 Signal& Bundle::add(std::string_view name, unsigned bits, Radix radix) {
