@@ -45,17 +45,20 @@ void DecompressedFile::open_archive() {
   const auto supply = [](archive*, void* owner, const void** block) -> la_ssize_t {
     auto& self = *static_cast<DecompressedFile*>(owner);
     *block = self.block_.data();
-    return self.read_block();
+    const std::int64_t count = self.read_stored(self.block_.data(), self.block_.size());
+    self.held_bytes_ += count;
+    return count;
   };
   if (archive_read_open(archive_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK) fail();
   archive_entry* entry = nullptr;
   const int status = archive_read_next_header(archive_.get(), &entry);
   is_empty_ = status == ARCHIVE_EOF;
   if (status != ARCHIVE_OK && !is_empty_) fail();
+  is_passed_on_ = archive_filter_code(archive_.get(), 0) == ARCHIVE_FILTER_NONE;
 }
 
-std::int64_t DecompressedFile::read_block() {
-  const int count = gzread(file_.get(), block_.data(), block_.size());
+std::int64_t DecompressedFile::read_stored(char* to, std::size_t size) {
+  const int count = gzread(file_.get(), to, size);
   int status = Z_OK;
   gzerror(file_.get(), &status);
   if (status == Z_ERRNO) system_error_ = errno;
@@ -63,9 +66,15 @@ std::int64_t DecompressedFile::read_block() {
 }
 
 std::size_t DecompressedFile::read(char* to, std::size_t size) {
-  const la_ssize_t count = is_empty_ ? 0 : archive_read_data(archive_.get(), to, size);
+  if (is_empty_) return 0;
+  const std::size_t through = is_passed_on_ ? std::min(size, held_bytes_) : size;
+  const std::int64_t count = through != 0 ? archive_read_data(archive_.get(), to, through) : 0;
   if (count < 0) fail();
-  return count;
+  if (!is_passed_on_) return count;
+  held_bytes_ -= count;
+  const std::int64_t more = read_stored(to + count, size - count);
+  if (more < 0) fail();
+  return count + more;
 }
 
 std::optional<double> DecompressedFile::progress() const {

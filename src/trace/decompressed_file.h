@@ -30,7 +30,7 @@ class DecompressedFile {
  private:
   void open_file(const std::string& path);
   void open_archive();
-  std::int64_t read_block();
+  std::int64_t read_stored(char* to, std::size_t size);
   [[noreturn]] void fail() const;
 
   std::string name_;
@@ -40,6 +40,9 @@ class DecompressedFile {
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   int system_error_ = 0;
   bool is_empty_ = false;
+  /// libarchive would only copy the bytes, so it is left out once it has given back those that it holds.
+  bool is_passed_on_ = false;
+  std::size_t held_bytes_ = 0;
 };
 
 }  // namespace smemsim

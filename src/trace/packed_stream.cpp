@@ -2,40 +2,18 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace smemsim {
 namespace {
 
-// A record is a Head, then those of Overflow, addresses, data and compare values that it announces.
+using namespace packed;
 
-enum Flag : std::uint8_t { kHasOverflow = 1, kHasAddresses = 2, kHasData = 4 };
-
-/// The fields that are small in nearly every instruction.
-struct Narrow {
-  std::uint64_t site : 24;
-  std::uint64_t gap : 8;
-  std::int64_t base : 19;
-  std::int64_t stride : 13;
-};
-
-struct Head {
-  Operation op;
-  std::uint8_t flags;
-  std::uint8_t dep;
-  LaneMask active;
-  std::uint32_t line;
-  Narrow narrow;
-};
-
-/// For an instruction that does not fit the head.
-struct Overflow {
-  std::uint32_t dep;
-  std::uint32_t gap;
-  SiteId site;
-  Spacing spacing;
-  std::uint8_t barrier_id;
-  std::uint8_t barrier_warps;
-};
+constexpr Steps kLaneNumbers = [] {
+  Steps steps{};
+  std::iota(steps.begin(), steps.end(), 0);
+  return steps;
+}();
 
 constexpr unsigned kRowBytes = sizeof(PerLane<Word>);
 constexpr std::size_t kLargestChunk = std::size_t{64} << 10;
@@ -72,49 +50,41 @@ Spacing take_overflow(const std::byte*& at, InstructionHeader& header) {
   return overflow.spacing;
 }
 
-void spread(PerLane<Address>& addresses, Spacing spacing) {
-  Address next = spacing.base;
-  for (Address& address : addresses) {
-    address = next;
-    next += spacing.stride;
-  }
+/// The power of two in whose units 16 bits hold each active lane's address, if there is one.
+std::optional<unsigned> step_shift(const Instruction& instruction) {
+  Address bits = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    bits |= instruction.address[lane] & -Address{(kLaneBits[lane] & instruction.active) != 0};
+  const unsigned shift = std::bit_width(bits >> 16U);
+  return bits % (1U << shift) == 0 ? std::optional(shift) : std::nullopt;
+}
+
+void put_steps(std::byte*& at, const PerLane<Address>& addresses, unsigned shift) {
+  Steps steps;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) steps[lane] = addresses[lane] >> shift;
+  put(at, &steps, sizeof steps);
+}
+
+/// Takes no branch, since records with and without steps alternate at random.
+[[gnu::always_inline]] inline void take_steps(const std::byte*& at, bool has_steps, Spacing spacing,
+                                              PerLane<Address>& addresses) {
+  const auto* const steps = has_steps ? reinterpret_cast<const std::uint16_t*>(at) : kLaneNumbers.data();
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) addresses[lane] = spacing.at(steps[lane]);
+  at += sizeof(Steps) * static_cast<unsigned>(has_steps);
 }
 
 }  // namespace
 
-void PackedStream::append(const Instruction& instruction) {
-  const std::optional<Spacing> spacing = even_spacing(instruction.address, instruction.active);
-  const unsigned data = data_bytes(instruction);
-  const unsigned compare = compare_bytes(instruction);
-  std::byte* tail = append_record(instruction, spacing.value_or(Spacing{}), !spacing,
-                                  (spacing ? 0 : kRowBytes) + data + compare);
-  if (!spacing) put(tail, instruction.address.data(), kRowBytes);
-  if (instruction.has_data) {
-    put(tail, instruction.data.data(), data);
-    put(tail, instruction.compare.data(), compare);
-  }
-}
-
-void PackedStream::append(const InstructionHeader& header, Spacing spacing) {
-  append_record(header, spacing, false, 0);
-}
-
-/// Returns the room for the record's tail.
-inline std::byte* PackedStream::append_record(const InstructionHeader& header, Spacing spacing,
-                                              bool has_addresses, unsigned tail_bytes) {
-  const Narrow narrow{header.site, header.gap, static_cast<std::int32_t>(spacing.base),
-                      static_cast<std::int32_t>(spacing.stride)};
-  const bool fits = header.dep <= UINT8_MAX && header.barrier_id == 0 && header.barrier_warps == 0 &&
-                    narrow.site == header.site && narrow.gap == header.gap &&
-                    static_cast<Address>(narrow.base) == spacing.base &&
-                    static_cast<Address>(narrow.stride) == spacing.stride;
-  const std::uint8_t flags =
-      (fits ? 0 : kHasOverflow) | (has_addresses ? kHasAddresses : 0) | (header.has_data ? kHasData : 0);
-
-  std::byte* at = make_room(sizeof(Head) + (fits ? 0 : sizeof(Overflow)) + tail_bytes);
-  new (at) Head{header.op, flags, static_cast<std::uint8_t>(header.dep), header.active, header.line, narrow};
+/// Returns the room for the record's tail, whose parts `flags` announces.
+[[gnu::always_inline]] inline std::byte* PackedStream::append_record(const InstructionHeader& header,
+                                                                     Spacing spacing, unsigned flags,
+                                                                     unsigned tail_bytes) {
+  const bool overflows = !fits_head(header, spacing);
+  std::byte* at = make_room(sizeof(Head) + (overflows ? sizeof(Overflow) : 0) + tail_bytes);
+  new (at) Head(
+      head_of(header, spacing, flags | (overflows ? kHasOverflow : 0) | (header.has_data ? kHasData : 0)));
   at += sizeof(Head);
-  if (!fits) {
+  if (overflows) {
     const Overflow overflow{header.dep, header.gap,        header.site,
                             spacing,    header.barrier_id, header.barrier_warps};
     put(at, &overflow, sizeof overflow);
@@ -122,12 +92,27 @@ inline std::byte* PackedStream::append_record(const InstructionHeader& header, S
   return at;
 }
 
-inline std::byte* PackedStream::make_room(unsigned record_bytes) {
-  static_assert(sizeof(Overflow) % alignof(Head) == 0, "records stay aligned");
-  if (empty() || chunks_.back().capacity - chunks_.back().used < record_bytes) add_chunk(record_bytes);
-  Chunk& chunk = chunks_.back();
-  chunk.used += record_bytes;
-  return chunk.data.get() + chunk.used - record_bytes;
+void PackedStream::append(const Instruction& instruction) {
+  const unsigned data = data_bytes(instruction);
+  const unsigned compare = compare_bytes(instruction);
+  std::byte* tail = nullptr;
+  if (const std::optional<Spacing> spacing = even_spacing(instruction.address, instruction.active)) {
+    tail = append_record(instruction, *spacing, 0, data + compare);
+  } else if (const std::optional<unsigned> shift = step_shift(instruction)) {
+    tail = append_record(instruction, {0, 1U << *shift}, kHasSteps, sizeof(Steps) + data + compare);
+    put_steps(tail, instruction.address, *shift);
+  } else {
+    tail = append_record(instruction, {}, kHasAddresses, kRowBytes + data + compare);
+    put(tail, instruction.address.data(), kRowBytes);
+  }
+  if (instruction.has_data) {
+    put(tail, instruction.data.data(), data);
+    put(tail, instruction.compare.data(), compare);
+  }
+}
+
+void PackedStream::append(const InstructionHeader& header, Spacing spacing) {
+  append_record(header, spacing, 0, 0);
 }
 
 void PackedStream::add_chunk(unsigned record_bytes) {
@@ -140,37 +125,40 @@ void PackedStream::add_chunk(unsigned record_bytes) {
 }
 
 bool PackedStream::Cursor::next(Instruction& instruction) {
-  if (at_ == end_ && !find_more()) return false;
+  if (at_ == end_) return next_in_further_records(instruction);
   const Head& head = *std::launder(reinterpret_cast<const Head*>(at_));
   const std::byte* at = at_ + sizeof(Head);
-  const std::uint8_t flags = head.flags;
-  const Narrow narrow = head.narrow;
-  Spacing spacing{static_cast<Address>(narrow.base), static_cast<Address>(narrow.stride)};
   instruction.op = head.op;
   instruction.active = head.active;
   instruction.dep = head.dep;
-  instruction.gap = narrow.gap;
-  instruction.site = narrow.site;
+  instruction.gap = head.narrow.gap;
+  instruction.site = head.narrow.site;
   instruction.line = head.line;
-  instruction.has_data = (flags & kHasData) != 0;
+  instruction.has_data = false;
   instruction.barrier_id = 0;
   instruction.barrier_warps = 0;
-  if ((flags & kHasOverflow) != 0) spacing = take_overflow(at, instruction);
-  if ((flags & kHasAddresses) != 0) {
-    take(at, instruction.address.data(), kRowBytes);
-  } else {
-    spread(instruction.address, spacing);
-  }
-  if (instruction.has_data) {
-    take(at, instruction.data.data(), data_bytes(instruction));
-    take(at, instruction.compare.data(), compare_bytes(instruction));
-  }
+  if ((head.flags & ~kHasSteps) != 0) return finish_rare(head, instruction);
+  take_steps(at, head.flags != 0, head.narrow.spacing(), instruction.address);
   at_ = at;
+  // The warps of an SM read their streams in turn, which are too many for the processor's own prefetching.
+  __builtin_prefetch(at + sizeof(Head) + sizeof(Steps) - 1);
+  return true;
+}
+
+[[gnu::noinline]] bool PackedStream::Cursor::finish_rare(const Head& head, Instruction& instruction) {
+  at_ += sizeof(Head);
+  const Spacing spacing =
+      (head.flags & kHasOverflow) != 0 ? take_overflow(at_, instruction) : head.narrow.spacing();
+  take_steps(at_, (head.flags & kHasSteps) != 0, spacing, instruction.address);
+  if ((head.flags & kHasAddresses) != 0) take(at_, instruction.address.data(), kRowBytes);
+  instruction.has_data = (head.flags & kHasData) != 0;
+  take(at_, instruction.data.data(), data_bytes(instruction));
+  take(at_, instruction.compare.data(), compare_bytes(instruction));
   return true;
 }
 
 /// Looks for records that were appended to the current chunk, then for a further chunk.
-bool PackedStream::Cursor::find_more() {
+[[gnu::noinline]] bool PackedStream::Cursor::next_in_further_records(Instruction& instruction) {
   const std::vector<Chunk>& chunks = stream_->chunks_;
   if (chunks_entered_ != 0) end_ = chunks[chunks_entered_ - 1].end();
   if (at_ == end_ && chunks_entered_ < chunks.size()) {
@@ -178,7 +166,7 @@ bool PackedStream::Cursor::find_more() {
     at_ = chunk.data.get();
     end_ = chunk.end();
   }
-  return at_ != end_;
+  return at_ != end_ && next(instruction);
 }
 
 PackedBlock::PackedBlock(const BlockInfo& info, std::vector<PackedStream>&& warps)

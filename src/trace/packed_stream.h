@@ -4,15 +4,17 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "models/logic/block.h"
-#include "src/trace/spacing.h"
+#include "src/trace/packed_record.h"
 
 namespace smemsim {
 
 /// One warp's instructions in little memory: 24 bytes for an access whose active lanes are evenly
-/// spaced and 152 for any other, explicit data aside. Addresses of inactive lanes are not kept.
+/// spaced, 88 for nearly any other and 152 for the rest, explicit data aside. Addresses of inactive lanes are
+/// not kept.
 class PackedStream {
  public:
   /// Reads a stream from its start, and sees what is appended later. The stream must stay where it is.
@@ -23,7 +25,8 @@ class PackedStream {
     bool next(Instruction& instruction);
 
    private:
-    bool find_more();
+    bool next_in_further_records(Instruction& instruction);
+    bool finish_rare(const packed::Head& head, Instruction& instruction);
 
     const std::byte* at_ = nullptr;
     const std::byte* end_ = nullptr;
@@ -38,6 +41,18 @@ class PackedStream {
   void append(const Instruction& instruction);
   /// Appends an instruction without data whose spacing is known.
   void append(const InstructionHeader& header, Spacing spacing);
+  /// The same, faster, for one that differs only in these from an access whose head is all its record.
+  [[gnu::always_inline]] void append_like(const packed::Head& like, std::uint32_t dep, std::uint32_t gap,
+                                          std::uint32_t line, Spacing spacing) {
+    if (!packed::fits_head({.dep = dep, .gap = gap}, spacing)) [[unlikely]]
+      return append({like.op, like.active, dep, gap, like.narrow.site, line}, spacing);
+    packed::Head& head = *new (make_room(sizeof like)) packed::Head(like);
+    head.dep = dep;
+    head.line = line;
+    head.narrow.gap = gap;
+    head.narrow.stride = spacing.stride;
+    head.narrow.base = spacing.base;
+  }
 
   bool empty() const { return chunks_.empty(); }
   /// Bytes of heap memory held.
@@ -53,9 +68,14 @@ class PackedStream {
     const std::byte* end() const { return data.get() + used; }
   };
 
-  std::byte* append_record(const InstructionHeader& header, Spacing spacing, bool has_addresses,
+  std::byte* append_record(const InstructionHeader& header, Spacing spacing, unsigned flags,
                            unsigned tail_bytes);
-  std::byte* make_room(unsigned record_bytes);
+  std::byte* make_room(unsigned record_bytes) {
+    if (empty() || chunks_.back().capacity - chunks_.back().used < record_bytes) [[unlikely]]
+      add_chunk(record_bytes);
+    Chunk& chunk = chunks_.back();
+    return chunk.data.get() + std::exchange(chunk.used, chunk.used + record_bytes);
+  }
   void add_chunk(unsigned record_bytes);
 
   std::vector<Chunk> chunks_;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +8,7 @@
 #include <vector>
 
 #include "src/support/error.h"
+#include "src/trace/vector_scan.h"
 
 namespace smemsim {
 
@@ -22,7 +22,7 @@ class TextSource {
   /// `peek` shows at least this many bytes, unless the text is shorter.
   static constexpr std::size_t kPeekBytes = std::size_t{128} << 10;
   /// A scanner may load this many bytes past the end of a line, whatever they hold.
-  static constexpr std::size_t kSlackBytes = 64;
+  static constexpr std::size_t kSlackBytes = kScanSlack;
 
   /// Opens a file, or standard input for `-`.
   explicit TextSource(const std::string& path);
@@ -37,10 +37,11 @@ class TextSource {
 
   /// Gives the next line without its line end, or returns false after the last. The line is valid until the
   /// next call. It holds no NUL and is followed by one of CR, LF and NUL, at which a scanner can stop.
-  bool next_line(std::string_view& line) {
+  [[gnu::always_inline]] bool next_line(std::string_view& line) {
     const char* const start = buffer_.data() + next_;
-    const auto* const end = static_cast<const char*>(std::memchr(start, line_end_, text_end_ - next_));
-    if (end == nullptr) return next_line_after_refill(line);
+    const char* const end = scan::find(start, buffer_.data() + text_end_, line_end_);
+    if (end == nullptr) [[unlikely]]
+      return next_line_after_refill(line);
     line = take_line(end - start);
     return true;
   }

@@ -23,6 +23,11 @@ Instruction random_instruction(std::mt19937& random) {
   const Spacing spacing{any_size(), random() % 2 == 0 ? any_size() : -any_size()};
   for (unsigned lane = 0; lane < kWarpSize; ++lane) instruction.address[lane] = spacing.at(lane);
   if (random() % 2 == 0) instruction.address[random() % kWarpSize] = any_size();
+  if (random() % 4 == 0) {
+    const unsigned shift = random() % 17;
+    for (const unsigned lane : Lanes(instruction.active))
+      instruction.address[lane] = random() % 65536 << shift;
+  }
   for (unsigned word = 0; word < kMaxLaneWords; ++word) {
     std::ranges::generate(instruction.data[word], any_size);
     std::ranges::generate(instruction.compare[word], any_size);
@@ -70,7 +75,7 @@ TEST(PackedStream, StaysSmallAtEveryLength) {
     strided.append(access);
     arbitrary.append(scattered);
     ASSERT_LE(strided.bytes(), 30 * count + 128) << count;
-    ASSERT_LE(arbitrary.bytes(), 176 * count + 512) << count;
+    ASSERT_LE(arbitrary.bytes(), 102 * count + 320) << count;
   }
 }
 

@@ -1,34 +1,51 @@
 #include "src/trace/accelsim/addresses.h"
 
+#include <utility>
+
 namespace smemsim::accelsim {
 
-void AddressField::read_each_lane(sass::Fields& line, std::uint64_t mode) {
-  sass::Fields fields = line;  // a local copy stays in registers
-  if (mode == kDeltas) {
-    std::uint64_t address = fields.hex("the base address");
-    lanes_[lowest_lane(mask_)] = address;
-    for (const unsigned lane : Lanes(mask_ & (mask_ - 1))) {
-      address += fields.signed_decimal("a delta for each lane of the mask but the first");
-      lanes_[lane] = address;
-    }
-  } else if (mode == kList) {
-    for (const unsigned lane : Lanes(mask_))
-      lanes_[lane] = fields.hex("an address for each lane of the mask");
-  } else {
-    line.fail("the address mode is " + std::to_string(mode) + ", not 0, 1 or 2");
+AddressField::Mode AddressField::read(sass::Fields& fields, LaneMask mask) {
+  const auto mode = static_cast<Mode>(fields.decimal("the address mode"));
+  switch (mode) {
+    case kList: read_list(fields, mask); break;
+    case kStride: read_stride(fields, mask); break;
+    case kDeltas: read_deltas(fields, mask); break;
+    default: fields.fail("the address mode is " + std::to_string(mode) + ", not 0, 1 or 2");
   }
-  line = fields;
+  return mode;
 }
 
-const sass::RecordedAddresses& AddressField::lanes() {
-  if (is_strided_) {
-    std::uint64_t address = base_;
-    for (const unsigned lane : Lanes(mask_)) {
-      lanes_[lane] = address;
-      address += stride_;
-    }
+void AddressField::read_list(sass::Fields& fields, LaneMask mask) {
+  sass::Fields list = fields;  // a local copy stays in registers
+  for (const unsigned lane : Lanes(mask))
+    lanes_[lane] = list.padded_hex("an address for each lane of the mask");
+  fields = list;
+}
+
+void AddressField::read_stride(sass::Fields& fields, LaneMask mask) {
+  std::uint64_t address = fields.hex("the base address");
+  const std::uint64_t stride = fields.signed_decimal("the stride");
+  for (const unsigned lane : Lanes(mask)) lanes_[lane] = std::exchange(address, address + stride);
+}
+
+void AddressField::read_deltas(sass::Fields& fields, LaneMask mask) {
+  std::uint64_t address = fields.hex("the base address");
+  lanes_[lowest_lane(mask)] = address;
+  const LaneMask later = mask & (mask - 1);
+  PerLane<std::uint32_t> deltas;
+  const unsigned count = fields.short_decimals(lane_count(later), deltas);
+  if (count == kWarpSize - 1) {
+#pragma GCC unroll 32
+    for (unsigned lane = 1; lane < kWarpSize; ++lane)
+      lanes_[lane] = address += static_cast<std::int32_t>(deltas[lane - 1]);
+    return;
   }
-  return lanes_;
+  unsigned index = 0;
+  for (const unsigned lane : Lanes(later)) {
+    address += index < count ? static_cast<std::int32_t>(deltas[index++])
+                             : fields.signed_decimal("a delta for each lane of the mask but the first");
+    lanes_[lane] = address;
+  }
 }
 
 }  // namespace smemsim::accelsim

@@ -51,7 +51,7 @@ class GroupedKernel : public TracedKernel {
     return translator_.close_block(index, std::move(warps));
   }
 
-  void read_warp(OpenWarp& warp) {
+  [[gnu::noinline]] void read_warp(OpenWarp& warp) {
     warp.stream = PackedStream(kChunkBytes);
     advance_in_block();
     const std::uint64_t count = sass::read_number(value_of("insts"), source_);

@@ -34,7 +34,9 @@ bool is_filler(std::string_view line, const TextSource& source);
 /// Moves to the next line that is no filler. False at the end of the file.
 inline bool next_content_line(TextSource& source, std::string_view& line) {
   while (source.next_line(line)) {
-    if ((!line.empty() && line.front() > '#') || !is_filler(line, source)) return true;
+    if (*line.data() > '#') [[likely]]
+      return true;  // an empty line shows its line end
+    if (!is_filler(line, source)) return true;
   }
   line = {};
   return false;

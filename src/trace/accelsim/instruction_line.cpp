@@ -30,10 +30,11 @@ Registers read_registers(sass::Fields& fields, const char* what) {
 Registers widened(const Registers& named, unsigned narrow, unsigned words) {
   Registers all;
   unsigned position = 0;
-  for (const unsigned first : named) {
+  named.visit([&](std::uint8_t place) {
+    const std::uint8_t first = place - 1;
     const unsigned end = std::min(first + (position++ < narrow ? 1 : words), Registers::kZero);
     for (unsigned number = first; number < end; ++number) all.add(number);
-  }
+  });
   return all;
 }
 
@@ -59,17 +60,18 @@ void InstructionParser::skip_leading_columns(sass::Fields& fields) {
   for (unsigned column = 0; column < *leading_columns_; ++column) fields.decimal("a block or warp number");
 }
 
-InstructionLine& InstructionParser::learn(sass::Fields& fields, std::uint16_t& slot) {
+[[gnu::noinline]] InstructionLine& InstructionParser::learn(sass::Fields& fields, Slot& slot) {
   const char* const start = fields.position();
   read_fields(fields, known_.front().line);
-  const std::string_view text(start, fields.position());
-  if (!text.ends_with(' ') || text.size() > known_.front().text.size()) return known_.front().line;
-  if (slot == 0) {
-    slot = known_.size();
+  const std::optional<sass::Passage> text = fields.passage_since(start);
+  if (!text) return known_.front().line;
+  std::swap(slot[0], slot[1]);
+  if (slot[0] == 0) {
+    slot[0] = known_.size();
     known_.emplace_back();
   }
-  Known& known = known_[slot];
-  known.length = text.copy(known.text.data(), text.size());
+  Known& known = known_[slot[0]];
+  known.text = *text;
   return known.line = known_.front().line;
 }
 
@@ -80,6 +82,7 @@ void InstructionParser::read_fields(sass::Fields& fields, InstructionLine& line)
   if (mask > kAllLanes) fields.fail("the mask has more than 32 lanes");
   line.mask = mask;
   line.site = std::nullopt;
+  line.strided = std::nullopt;
 
   const Registers destinations = read_registers(fields, "the number of destinations");
   if (fields.at_number()) fields.fail("expected an opcode, found a number");
@@ -91,6 +94,9 @@ void InstructionParser::read_fields(sass::Fields& fields, InstructionLine& line)
   const unsigned words = line.opcode.may_access() ? line.opcode.op.value_words() : 1;
   line.destinations = widened(destinations, 0, words);
   line.sources = widened(read_registers(fields, "the number of sources"), 1, words);
+  line.highest_place = 0;
+  for (const Registers* registers : {&line.sources, &line.destinations})
+    registers->visit([&](std::uint8_t place) { line.highest_place = std::max(line.highest_place, place); });
   line.has_addresses = fields.decimal("the width") != 0;
 }
 

@@ -9,21 +9,27 @@
 
 namespace smemsim::accelsim {
 
-/// Numbers of general registers. No real instruction has more than kMost; further ones are dropped.
+/// General registers. No real instruction has more than kMost; further ones are dropped.
 class Registers {
  public:
   static constexpr unsigned kMost = 15;
   static constexpr unsigned kZero = 255;
 
   void add(unsigned number) {
-    if (size_ < kMost) numbers_[size_++] = number;
+    if (size_ < kMost) places_[size_++] = number + 1;
   }
-  const std::uint8_t* begin() const { return numbers_.data(); }
-  const std::uint8_t* end() const { return numbers_.data() + size_; }
   bool empty() const { return size_ == 0; }
 
+  /// Visits the place of each in a table: its number plus 1, and 0 for the zero register. That one also pads
+  /// them to `kFewest`, so that a load and a store take the same branches.
+  template <unsigned kFewest = 0, class Visit>
+  void visit(const Visit& visit_place) const {
+    for (unsigned index = 0; index != kFewest; ++index) visit_place(places_[index]);
+    for (unsigned index = kFewest; index < size_; ++index) visit_place(places_[index]);
+  }
+
  private:
-  std::array<std::uint8_t, kMost> numbers_{};
+  std::array<std::uint8_t, kMost> places_{};
   std::uint8_t size_ = 0;
 };
 
@@ -33,31 +39,37 @@ class Registers {
 /// That carries a dependency through any chain of other instructions without following the chain.
 class Scoreboard {
  public:
+  struct Wait {
+    std::uint32_t dep;
+    std::uint32_t gap;
+  };
+
+  /// Makes room for the registers of an instruction.
+  void cover(std::size_t highest_place) {
+    if (highest_place >= producers_.size()) [[unlikely]]
+      producers_.resize(highest_place + 1);
+  }
+
   /// The warp reads or overwrites these.
   void use(const Registers& registers) {
-    for (const std::size_t number : registers) {
-      if (number < producers_.size()) needed_ = std::max(needed_, producers_[number]);
-    }
+    Sequence needed = needed_;
+    registers.visit<2>([&](unsigned place) { needed = std::max(needed, producers_[place]); });
+    needed_ = needed;
   }
 
   void issue_other() { ++gap_; }
 
-  /// Issues an access or a barrier and tells it what to wait for.
-  void issue(InstructionHeader& header) {
-    ++issued_;
-    header.dep = needed_ > awaited_ ? issued_ - needed_ : 0;
-    header.gap = gap_;
+  /// Issues an access or a barrier, which returns its result in `results`, and tells what it waits for.
+  Wait issue(OpKind kind, const Registers& results) {
+    const Sequence issued = ++issued_;
+    const Wait wait{(issued - needed_) * static_cast<Sequence>(needed_ > awaited_), gap_};
     awaited_ = needed_;
     gap_ = 0;
-    if (header.op.kind == OpKind::kAsyncCopy) latest_copy_ = issued_;
-  }
-
-  /// The latest access returns its result in these.
-  void produce(const Registers& registers) {
-    for (const std::size_t number : registers) {
-      if (number >= producers_.size()) producers_.resize(number + 1);
-      producers_[number] = issued_;
-    }
+    if (kind == OpKind::kAsyncCopy) latest_copy_ = issued;
+    // Results return in order, so a load need not wait to overwrite an earlier one's register.
+    results.visit<1>([&](unsigned place) { producers_[place] = issued; });
+    producers_.front() = 0;
+    return wait;
   }
 
   void commit_copies() {
@@ -82,7 +94,7 @@ class Scoreboard {
   /// Counts the warp's accesses and barriers from 1; 0 is none.
   using Sequence = std::uint32_t;
 
-  /// By register. It grows on demand, since a raw trace keeps all warps of a grid open at once.
+  /// By a register's place. It grows on demand, since a raw trace keeps all warps of a grid open at once.
   std::vector<Sequence> producers_;
   std::vector<Sequence> copy_groups_;  ///< the last copy of each
   Sequence issued_ = 0;

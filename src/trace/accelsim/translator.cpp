@@ -23,10 +23,6 @@ constexpr std::string_view kUnnamedBarrier =
 constexpr std::string_view kAbsentBlocks =
     "Blocks of the grid are not in the file: they recorded nothing, or the file was cut between blocks.";
 
-/// Lines have an immediate after their addresses from this version of the tracer on, and two from this.
-constexpr unsigned kFirstWithImmediate = 4;
-constexpr unsigned kFirstWithTwoImmediates = 5;
-
 std::optional<std::uint64_t> read_immediate(sass::Fields& fields) {
   if (!fields.at_number()) return std::nullopt;
   return fields.signed_decimal("an immediate");
@@ -39,6 +35,12 @@ std::optional<std::uint64_t> read_register_value(sass::Fields& fields) {
   return fields.hex("a register's value");
 }
 
+StridedAccess as_strided(const InstructionLine& line) {
+  const LaneMask active = line.mask & line.opcode.op.address_lanes();
+  return {packed::head_of({.op = line.opcode.op, .active = active, .site = *line.site}, {}, 0),
+          static_cast<std::uint8_t>(lowest_lane(active)), static_cast<std::uint8_t>(lane_count(active) - 1)};
+}
+
 }  // namespace
 
 Translator::Translator(const Header& header, const TextSource& source, sass::Findings& findings)
@@ -48,81 +50,61 @@ Translator::Translator(const Header& header, const TextSource& source, sass::Fin
       window_(header.shared_base),
       parser_(header.has_source_lines) {}
 
-Role Translator::translate(sass::Fields& fields, OpenWarp& warp) {
-  line_ = &parser_.parse(fields);
-  const Role role = line_->opcode.role;
-  if (role == Role::kMarker) return role;
-  warp.is_running = role != Role::kExit || line_->mask == 0;
-  warp.scoreboard.use(line_->sources);
-
+[[gnu::noinline]] void Translator::add_any(InstructionLine& line, sass::Fields& fields, OpenWarp& warp) {
+  const Role role = line.opcode.role;
+  warp.is_running = role != Role::kExit || line.mask == 0;
   const bool follows_copy = std::exchange(warp.after_copy, false);
   // With an empty mask every lane was predicated off, and the addresses mean nothing.
-  if (line_->mask != 0) {
-    if (line_->opcode.may_access() && add_access(fields, warp)) return role;
-    if (role == Role::kBarrier && add_barrier(fields, warp)) return role;
-    if (role == Role::kAsyncCopy && follows_copy) return role;  // the global half of the same instruction
+  if (line.mask != 0) {
+    if (line.opcode.may_access() && add_access(line, fields, warp)) return;
+    if (role == Role::kBarrier && add_barrier(line, fields, warp)) return;
+    if (role == Role::kAsyncCopy && follows_copy) return;  // the global half of the same instruction
   }
-  add_other(fields, warp);
-  return role;
+  add_other(line, fields, warp);
 }
 
-inline bool Translator::add_access(sass::Fields& fields, OpenWarp& warp) {
-  const sass::Opcode& opcode = line_->opcode;
-  read_addresses(fields);
-  if (opcode.role != Role::kShared || !addresses_.is_spaced_offsets()) return add_lane_by_lane(warp);
-  const LaneMask active = line_->mask & opcode.op.address_lanes();
+[[gnu::noinline]] bool Translator::add_access(InstructionLine& line, sass::Fields& fields, OpenWarp& warp) {
+  const sass::Opcode& opcode = line.opcode;
+  if (!line.has_addresses) fields.fail(line.mnemonic + " has a width of 0 and no addresses");
+  const bool is_strided = addresses_.read(fields, line.mask) == AddressField::kStride;
+  if (line.mask != kAllLanes) check_predication(line, fields, is_strided && !suits_stride(line.mask));
+  const LaneMask active = window_.shared_lanes(opcode, addresses_.lanes(), line.mask);
   if (active == 0) return false;
 
-  const Spacing spacing = addresses_.spacing();
-  const Address highest = std::max(spacing.at(lowest_lane(active)), spacing.at(highest_lane(active)));
-  warp.extent = std::max(warp.extent, highest + opcode.op.bytes);
-  issue(warp, active);
-  warp.stream.append(instruction_, spacing);
-  return true;
-}
-
-bool Translator::add_lane_by_lane(OpenWarp& warp) {
-  const sass::Opcode& opcode = line_->opcode;
-  const sass::RecordedAddresses& addresses = addresses_.lanes();
-  const LaneMask active = window_.shared_lanes(opcode, addresses, line_->mask);
-  if (active == 0) return false;
-
-  issue(warp, active);
-  window_.to_offsets(opcode, addresses, instruction_.address);
+  instruction_.header() = issue(line, warp, active);
+  window_.to_offsets(opcode, addresses_.lanes(), instruction_.address);
   warp.extent = std::max(warp.extent, sass::end_of(instruction_));
   warp.after_copy = opcode.role == Role::kAsyncCopy;
   warp.stream.append(instruction_);
+  if (!line.strided && !warp.after_copy && suits_stride(line.mask)) line.strided = as_strided(line);
   return true;
 }
 
-inline void Translator::read_addresses(sass::Fields& fields) {
-  if (!line_->has_addresses) fields.fail(std::string(line_->mnemonic) + " has a width of 0 and no addresses");
-  addresses_.read(fields, line_->mask);
-  if (header_.version < kFirstWithImmediate && (fields.at_number() || addresses_.has_odd_stride())) {
-    if (line_->opcode.role == Role::kShared && line_->mask != kAllLanes) findings_.count(kOldPredication);
-  }
+void Translator::check_predication(const InstructionLine& line, sass::Fields& fields, bool has_odd_stride) {
+  if (header_.version >= kFirstWithImmediate || line.opcode.role != Role::kShared) return;
+  if (has_odd_stride || fields.at_number()) findings_.count(kOldPredication);
 }
 
-bool Translator::add_barrier(sass::Fields& fields, OpenWarp& warp) {
+[[gnu::noinline]] bool Translator::add_barrier(InstructionLine& line, sass::Fields& fields, OpenWarp& warp) {
   // A diverged warp reaches one barrier in several lines, whose masks are disjoint.
-  const bool is_same_barrier = warp.barrier_lanes != 0 && (warp.barrier_lanes & line_->mask) == 0;
-  warp.barrier_lanes = line_->mask | (is_same_barrier ? warp.barrier_lanes : 0);
+  const bool is_same_barrier = warp.barrier_lanes != 0 && (warp.barrier_lanes & line.mask) == 0;
+  warp.barrier_lanes = line.mask | (is_same_barrier ? warp.barrier_lanes : 0);
   if (is_same_barrier) return false;
-  issue(warp, kAllLanes);
-  read_barrier_operands(fields);
-  warp.stream.append(instruction_, Spacing{});
-  instruction_.header() = {};  // accesses leave the barrier's fields alone
+  InstructionHeader barrier = issue(line, warp, kAllLanes);
+  read_barrier_operands(line, fields, barrier);
+  warp.stream.append(barrier, Spacing{});
   return true;
 }
 
-void Translator::read_barrier_operands(sass::Fields& fields) {
+void Translator::read_barrier_operands(const InstructionLine& line, sass::Fields& fields,
+                                       InstructionHeader& barrier) {
   std::optional<std::uint64_t> number = read_immediate(fields);
   std::optional<std::uint64_t> threads = read_immediate(fields);
   if (!threads || header_.version < kFirstWithTwoImmediates) {
     // The one immediate is the thread count if there is one, and else the number of a barrier for all.
     threads = number >= kWarpSize ? number : std::nullopt;
     number = std::nullopt;
-  } else if (!line_->sources.empty()) {
+  } else if (!line.sources.empty()) {
     threads = number;
     number = read_register_value(fields);
   }
@@ -130,20 +112,20 @@ void Translator::read_barrier_operands(sass::Fields& fields) {
   const std::uint64_t warps = threads.value_or(0) / kWarpSize;
   const bool is_partial = warps != 0 && warps < header_.launch.warps;
   if (number) {
-    instruction_.barrier_id = *number % kBarriersPerBlock;
-    instruction_.barrier_warps = is_partial ? warps : 0;
+    barrier.barrier_id = *number % kBarriersPerBlock;
+    barrier.barrier_warps = is_partial ? warps : 0;
   } else if (is_partial) {
     findings_.count(kUnnamedBarrier);
   }
 }
 
-void Translator::add_other(sass::Fields& fields, OpenWarp& warp) {
+void Translator::add_other(const InstructionLine& line, sass::Fields& fields, OpenWarp& warp) {
   Scoreboard& scoreboard = warp.scoreboard;
-  scoreboard.use(line_->destinations);
+  scoreboard.use(line.destinations);
   scoreboard.issue_other();
-  if (line_->mask == 0) return;
-  if (!line_->opcode.skipped.empty()) findings_.count(line_->opcode.skipped);
-  switch (line_->opcode.role) {
+  if (line.mask == 0) return;
+  if (!line.opcode.skipped.empty()) findings_.count(line.opcode.skipped);
+  switch (line.opcode.role) {
     case Role::kGeneric:
       if (!window_.is_known()) findings_.count(kNoWindow);
       break;
@@ -151,25 +133,20 @@ void Translator::add_other(sass::Fields& fields, OpenWarp& warp) {
     case Role::kCommitCopies: scoreboard.commit_copies(); break;
     case Role::kAwaitCopies: scoreboard.await_copies(read_immediate(fields).value_or(0)); break;
     case Role::kExit:
-      if (line_->mask == kAllLanes) scoreboard.retire();
+      if (line.mask == kAllLanes) scoreboard.retire();
       break;
     default: break;
   }
 }
 
-inline void Translator::issue(OpenWarp& warp, LaneMask active) {
-  InstructionLine& line = *line_;
-  if (!line.site) {
+[[gnu::always_inline]] inline InstructionHeader Translator::issue(InstructionLine& line, OpenWarp& warp,
+                                                                  LaneMask active) {
+  if (!line.site) [[unlikely]] {
     line.site = findings_.sites.site_of({line.pc, line.source_line, line.opcode.op}, line.mnemonic,
                                         source_.line_number());
   }
-  instruction_.op = line.opcode.op;
-  instruction_.active = active;
-  instruction_.site = *line.site;
-  instruction_.line = sass::instruction_line(source_);
-  warp.scoreboard.issue(instruction_);
-  // Results return in order, so a load need not wait to overwrite an earlier one's register.
-  warp.scoreboard.produce(line.destinations);
+  const Scoreboard::Wait wait = warp.scoreboard.issue(line.opcode.op.kind, line.destinations);
+  return {line.opcode.op, active, wait.dep, wait.gap, *line.site, sass::instruction_line(source_)};
 }
 
 std::unique_ptr<Block> Translator::close_block(std::uint64_t index, std::vector<OpenWarp> warps) {

@@ -32,24 +32,65 @@ class Translator {
   void close_kernel(std::uint64_t blocks_in_file);
 
  private:
-  /// These return false if the instruction turns out to be no access or barrier.
-  bool add_access(sass::Fields& fields, OpenWarp& warp);
-  bool add_lane_by_lane(OpenWarp& warp);
-  bool add_barrier(sass::Fields& fields, OpenWarp& warp);
-  void add_other(sass::Fields& fields, OpenWarp& warp);
+  /// Lines have an immediate after their addresses from this version of the tracer on, and two from this.
+  static constexpr unsigned kFirstWithImmediate = 4;
+  static constexpr unsigned kFirstWithTwoImmediates = 5;
 
-  void read_addresses(sass::Fields& fields);
-  void read_barrier_operands(sass::Fields& fields);
-  void issue(OpenWarp& warp, LaneMask active);
+  /// The usual access, which needs no work lane by lane. False, with nothing read, for any other.
+  bool add_strided(const InstructionLine& line, sass::Fields& fields, OpenWarp& warp);
+  void add_any(InstructionLine& line, sass::Fields& fields, OpenWarp& warp);
+  /// These return false if the instruction turns out to be no access or barrier.
+  bool add_access(InstructionLine& line, sass::Fields& fields, OpenWarp& warp);
+  bool add_barrier(InstructionLine& line, sass::Fields& fields, OpenWarp& warp);
+  void add_other(const InstructionLine& line, sass::Fields& fields, OpenWarp& warp);
+
+  void check_predication(const InstructionLine& line, sass::Fields& fields, bool has_odd_stride);
+  void read_barrier_operands(const InstructionLine& line, sass::Fields& fields, InstructionHeader& barrier);
+  InstructionHeader issue(InstructionLine& line, OpenWarp& warp, LaneMask active);
 
   const Header& header_;
   const TextSource& source_;
   sass::Findings& findings_;
   sass::SharedWindow window_;
   InstructionParser parser_;
-  InstructionLine* line_ = nullptr;  ///< the latest
   AddressField addresses_;
   Instruction instruction_;
 };
+
+// These two handle nearly every line, so they are part of the readers' loops.
+
+[[gnu::always_inline]] inline sass::Role Translator::translate(sass::Fields& fields, OpenWarp& warp) {
+  InstructionLine& line = parser_.parse(fields);
+  const sass::Role role = line.opcode.role;
+  if (role == sass::Role::kMarker) return role;
+  warp.scoreboard.cover(line.highest_place);
+  warp.scoreboard.use(line.sources);
+  if (!line.strided || !add_strided(line, fields, warp)) add_any(line, fields, warp);
+  return role;
+}
+
+[[gnu::always_inline]] inline bool Translator::add_strided(const InstructionLine& line, sass::Fields& fields,
+                                                           OpenWarp& warp) {
+  const char* const start = fields.mark();
+  if (!fields.skip_digit('0' + AddressField::kStride)) return false;
+  const std::uint64_t first = window_.offset_of(line.opcode, fields.hex("the base address"));
+  const std::uint64_t stride = fields.signed_decimal("the stride");
+  const StridedAccess& access = *line.strided;
+  const std::uint64_t last = first + access.strides * stride;
+  if ((first | stride | last) >= sass::kWindowBytes) [[unlikely]] {
+    fields.rewind(start);
+    return false;
+  }
+
+  if (line.mask != kAllLanes) check_predication(line, fields, false);
+  warp.after_copy = false;
+  warp.is_running = true;
+  warp.extent = std::max<Address>(warp.extent, last + access.head.op.bytes);
+  const auto [dep, gap] = warp.scoreboard.issue(access.head.op.kind, line.destinations);
+  warp.stream.append_like(
+      access.head, dep, gap, sass::instruction_line(source_),
+      {static_cast<Address>(first - access.first_lane * stride), static_cast<Address>(stride)});
+  return true;
+}
 
 }  // namespace smemsim::accelsim

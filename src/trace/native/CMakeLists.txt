@@ -4,4 +4,5 @@ smemsim_library(native
           site_table.cpp params.cpp trace_parser.cpp trace_writer.cpp
   PUBLIC smemsim_trace
   PRIVATE taocpp::pegtl)
+set_source_files_properties(scanner.cpp PROPERTIES COMPILE_OPTIONS "${SMEMSIM_HOT_OPTIONS}")
 target_compile_options(smemsim_native PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -7,6 +7,7 @@
 
 #include "src/support/text.h"
 #include "src/trace/native/fault.h"
+#include "src/trace/vector_scan.h"
 
 namespace smemsim::native {
 namespace {
@@ -143,21 +144,10 @@ char Scanner::escaped_letter() {
   return static_cast<char>(high * 16 + low);
 }
 
-std::size_t Scanner::plain_numbers(std::span<std::uint32_t> numbers) {
-  constexpr std::ptrdiff_t kSafeDigits = 9;
-  const char* start = at_;
-  std::size_t count = 0;
-  for (; count < numbers.size(); ++count) {
-    const char* const limit = start + std::min(end_ - start, kSafeDigits + 1);
-    const char* at = start;
-    std::uint32_t value = 0;
-    for (; at != limit && is_digit(*at); ++at) value = value * 10 + (*at - '0');
-    if (at == start || at == limit || *at != ' ' || (*start == '0' && at != start + 1)) break;
-    numbers[count] = value;
-    start = at + 1;
-  }
-  skip(start - at_);
-  return count;
+unsigned Scanner::plain_numbers(PerLane<std::uint32_t>& numbers) {
+  const NumberRun run = scan::decimal_numbers<Decimals::kPlain>(rest(), kWarpSize, numbers);
+  skip(run.next - at_);
+  return run.count;
 }
 
 WideValue Scanner::number(std::string_view what, WideValue most) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "models/logic/lanes.h"
+
 namespace smemsim::native {
 
 using WideValue = __uint128_t;
@@ -66,8 +68,8 @@ class Scanner {
   /// A literal for something called `what`, which may not be above `most`.
   WideValue number(std::string_view what, WideValue most);
   /// Reads plain decimal numbers that each have one space after them, which is most of a long trace, and
-  /// returns how many. It leaves anything else to `number`.
-  std::size_t plain_numbers(std::span<std::uint32_t> numbers);
+  /// returns how many. It leaves anything else to `number`. The line must be a TextSource's, for its slack.
+  unsigned plain_numbers(PerLane<std::uint32_t>& numbers);
 
   [[noreturn]] void fail_expecting(std::string_view what) const;
 

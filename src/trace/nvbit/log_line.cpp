@@ -119,7 +119,7 @@ AccessLine read_access(std::string_view line, const TextSource& source) {
 void read_addresses(const AccessLine& access, const TextSource& source, sass::RecordedAddresses& addresses) {
   sass::Fields fields(access.address_text, source);
   unsigned count = 0;
-  for (; !fields.done(); ++count) addresses[count % kWarpSize] = fields.hex("an address");
+  for (; !fields.done(); ++count) addresses[count % kWarpSize] = fields.padded_hex("an address");
   if (count != kWarpSize) fields.fail(fmt::format("the line ends in {} addresses, not in exactly 32", count));
 
   const std::string_view text = access.address_text;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "models/logic/lane_loops.h"
+
 namespace smemsim::nvbit {
 namespace {
 
@@ -59,8 +61,7 @@ LaneMask LoggedKernel::active_lanes(const sass::Opcode& opcode, const sass::Reco
                                     const PerLane<Address>& offsets) {
   // Every lane of the warp executes a matrix instruction.
   if (opcode.op.is_matrix()) return opcode.op.address_lanes();
-  LaneMask nonzero = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) nonzero |= LaneMask{addresses[lane] != 0} << lane;
+  const LaneMask nonzero = lanes_where([&](unsigned lane) { return addresses[lane] != 0; });
 
   const LaneMask shared = window_.shared_lanes(opcode, addresses, nonzero);
   if (opcode.role == sass::Role::kGeneric) {

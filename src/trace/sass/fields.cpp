@@ -30,6 +30,16 @@ Fields::Number Fields::read_any(Fields fields, Form form, const char* what) {
   return {fields.at_, negative ? -value : value};
 }
 
+std::optional<Passage> Fields::passage_since(const char* start) const {
+  Passage passage;
+  const std::size_t length = at_ - start;
+  if (length >= passage.text.size()) return std::nullopt;
+  std::memcpy(passage.text.data(), start, passage.text.size());
+  passage.length = length;
+  passage.compared = at_ == end_ && at_[-1] != ' ' ? length + 1 : length;
+  return passage;
+}
+
 void Fields::fail(const std::string& cause) const {
   source_->fail(source_->line_was_ended() ? cause : "the file is cut inside this line: " + cause);
 }

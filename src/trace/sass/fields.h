@@ -1,12 +1,22 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "src/trace/sass/digits.h"
 #include "src/trace/text_source.h"
 
 namespace smemsim::sass {
+
+/// A copy of whole fields, by which they can be recognised in another line.
+struct Passage {
+  std::array<char, 64> text{};
+  std::uint8_t length = 0;
+  std::uint8_t compared =
+      0;  ///< takes in the blank or the line end after the last, so no longer field matches
+};
 
 /// Reads the blank-separated fields of a line from left to right. `what` names a field for error messages.
 ///
@@ -20,48 +30,67 @@ class Fields {
 
   /// Where the next field starts.
   const char* position() {
-    while (*at_ <= ' ' && (*at_ == ' ' || *at_ == '\t')) ++at_;
+    while (*at_ <= ' ' && (*at_ == ' ' || *at_ == '\t')) [[unlikely]]++ at_;
     return at_;
   }
+  const char* mark() const { return at_; }
+  void rewind(const char* mark) { at_ = mark; }
   bool done() { return position() == end_; }
   bool at_number() { return is_digit(*position()) || (*at_ == '-' && is_digit(at_[1])); }
 
   std::string_view word(const char* what);
 
-  std::uint64_t decimal(const char* what) {
-    if (is_digit(at_[0]) && at_[1] == ' ') return take(at_ + 1, at_[0] - '0');
-    const std::uint64_t characters = eight_characters(at_);
-    const unsigned count = leading_digits<10>(characters);
-    if (count == 0 || at_[count] != ' ') return take(read_any(*this, Form::kDecimal, what));
-    return take(at_ + count, value_of_digits<10>(characters, count));
+  [[gnu::always_inline]] std::uint64_t decimal(const char* what) {
+    if (is_digit(at_[0]) && at_[1] == ' ') return take({at_ + 2, static_cast<std::uint64_t>(at_[0] - '0')});
+    return digits(Form::kDecimal, what);
   }
 
   /// A negative number wraps around.
-  std::uint64_t signed_decimal(const char* what) {
-    // The sign is read as a leading zero, which takes no branch.
-    const std::uint64_t negative = *at_ == '-' ? 1 : 0;
-    const std::uint64_t characters = eight_characters(at_) + negative * ('0' - '-');
-    const unsigned count = leading_digits<10>(characters);
-    if (count <= negative || at_[count] != ' ') return take(read_any(*this, Form::kSigned, what));
-    return take(at_ + count, (value_of_digits<10>(characters, count) ^ -negative) + negative);
+  [[gnu::always_inline]] std::uint64_t signed_decimal(const char* what) {
+    return digits(Form::kSigned, what);
   }
 
-  /// With or without `0x`.
-  std::uint64_t hex(const char* what) {
-    const char* digits = at_[0] == '0' && at_[1] == 'x' ? at_ + 2 : at_;
-    if (eight_characters(digits) == in_each_byte('0')) digits += 8;
-    const std::uint64_t characters = eight_characters(digits);
-    const unsigned count = leading_digits<16>(characters);
-    if (count == 0 || digits[count] != ' ') return take(read_any(*this, Form::kHex, what));
-    return take(digits + count, value_of_digits<16>(characters, count));
-  }
-
-  /// Moves past `text` if the line goes on with exactly that. It must be shorter than TextSource's slack.
-  bool skip(std::string_view text) {
+  /// Moves past a field that is just this digit and has a space after it.
+  bool skip_digit(char digit) {
+    const std::array<char, 2> text{digit, ' '};
     if (std::memcmp(at_, text.data(), text.size()) != 0) return false;
     at_ += text.size();
     return true;
   }
+
+  /// With or without `0x`.
+  [[gnu::always_inline]] std::uint64_t hex(const char* what) {
+    const char* const start = has_hex_prefix() ? at_ + 2 : at_;
+    const HexNumber number = scan::hex_number(start);
+    if (number.digits == 0 || !end_field(start + number.digits)) [[unlikely]]
+      return take(read_any(*this, Form::kHex, what));
+    return number.value;
+  }
+
+  /// The same for one of a list. Tools pad those to 16 digits, so the next need not wait for this one's
+  /// length.
+  [[gnu::always_inline]] std::uint64_t padded_hex(const char* what) {
+    const HexNumber number = scan::hex_number(at_ + 2);
+    if (!has_hex_prefix() || number.digits < 16 || at_[18] != ' ') return hex(what);
+    return take({at_ + 19, number.value});
+  }
+
+  /// Reads as many as it quickly can of `most` signed numbers, and returns how many.
+  unsigned short_decimals(unsigned most, PerLane<std::uint32_t>& values) {
+    const NumberRun run = scan::decimal_numbers<Decimals::kSigned>({at_, end_}, most, values);
+    at_ = run.next;
+    return run.count;
+  }
+
+  /// Moves past `passage` if the line goes on with exactly that.
+  bool skip(const Passage& passage) {
+    if (!scan::same_start(at_, passage.text.data(), passage.compared)) return false;
+    at_ += passage.length;
+    return true;
+  }
+
+  /// The fields that were read since `start`, unless they are too long.
+  std::optional<Passage> passage_since(const char* start) const;
 
   /// Throws an InputError at this line, which also says so if the file was cut here.
   [[noreturn]] void fail(const std::string& cause) const;
@@ -77,7 +106,23 @@ class Fields {
   /// Works on a copy, so that the caller's own can stay in registers.
   static Number read_any(Fields fields, Form form, const char* what);
 
-  std::uint64_t take(const char* space, std::uint64_t value) { return take({space + 1, value}); }
+  [[gnu::always_inline]] std::uint64_t digits(Form form, const char* what) {
+    const std::uint64_t characters = eight_characters(at_);
+    const unsigned count = leading_digits(characters);
+    if (count == 0 || !end_field(at_ + count)) [[unlikely]]
+      return take(read_any(*this, form, what));
+    return value_of_digits(characters, count);
+  }
+  bool has_hex_prefix() const { return std::memcmp(at_, "0x", 2) == 0; }
+  /// Moves on to the next field if a space or the line's end stands at `stop`.
+  bool end_field(const char* stop) {
+    if (*stop == ' ') [[likely]] {
+      at_ = stop + 1;
+      return true;
+    }
+    if (stop == end_) at_ = stop;
+    return stop == end_;
+  }
   std::uint64_t take(Number number) {
     at_ = number.next;
     return number.value;

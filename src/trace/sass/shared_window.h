@@ -22,6 +22,10 @@ class SharedWindow {
   bool is_known() const { return base_ != 0; }
   /// Which of `lanes` access shared memory. Those of one generic instruction can lie in different spaces.
   LaneMask shared_lanes(const Opcode& opcode, const RecordedAddresses& addresses, LaneMask lanes) const;
+  /// The offset of one lane's address; kWindowBytes or more if a generic one lies outside the window.
+  std::uint64_t offset_of(const Opcode& opcode, std::uint64_t address) const {
+    return opcode.role == Role::kGeneric ? address - base_ : address % kWindowBytes;
+  }
   /// Fills in the offsets of all lanes.
   void to_offsets(const Opcode& opcode, const RecordedAddresses& addresses, PerLane<Address>& offsets) const;
 
