@@ -16,10 +16,9 @@ AddressField::Mode AddressField::read(sass::Fields& fields, LaneMask mask) {
 }
 
 void AddressField::read_list(sass::Fields& fields, LaneMask mask) {
-  sass::Fields list = fields;  // a local copy stays in registers
-  for (const unsigned lane : Lanes(mask))
-    lanes_[lane] = list.padded_hex("an address for each lane of the mask");
-  fields = list;
+  const unsigned count = mask == kAllLanes ? fields.padded_addresses(kWarpSize, lanes_) : 0;
+  for (const unsigned lane : Lanes(mask & ~first_lanes(count)))
+    lanes_[lane] = fields.hex("an address for each lane of the mask");
 }
 
 void AddressField::read_stride(sass::Fields& fields, LaneMask mask) {

@@ -86,8 +86,9 @@ LaunchLine read_launch(std::string_view line, const TextSource& source) {
   return result;
 }
 
-AccessLine read_access(std::string_view line, const TextSource& source) {
-  AccessLine access;
+AccessLine AccessReader::read(std::string_view line, const TextSource& source) {
+  const char* const start = line.data();
+  AccessLine access = take_label(line, known_text_) ? known_fields_ : AccessLine();
   bool has_block = false;
   bool has_warp = false;
   while (!line.empty() && (access.mnemonic.empty() || !line.starts_with("0x"))) {
@@ -96,6 +97,10 @@ AccessLine read_access(std::string_view line, const TextSource& source) {
       access.context = sass::read_number(field, source);
     } else if (take_label(field, "grid_launch_id ")) {
       access.launch = sass::read_number(field, source);
+      if (!has_block && !has_warp && !line.empty()) {
+        known_text_.assign(start, line.data());
+        known_fields_ = access;
+      }
     } else if (take_label(field, "CTA ")) {
       access.block = sass::read_dim3(field, source);
       has_block = true;
@@ -118,8 +123,8 @@ AccessLine read_access(std::string_view line, const TextSource& source) {
 
 void read_addresses(const AccessLine& access, const TextSource& source, sass::RecordedAddresses& addresses) {
   sass::Fields fields(access.address_text, source);
-  unsigned count = 0;
-  for (; !fields.done(); ++count) addresses[count % kWarpSize] = fields.padded_hex("an address");
+  unsigned count = fields.padded_addresses(kWarpSize, addresses);
+  for (; !fields.done(); ++count) addresses[count % kWarpSize] = fields.hex("an address");
   if (count != kWarpSize) fields.fail(fmt::format("the line ends in {} addresses, not in exactly 32", count));
 
   const std::string_view text = access.address_text;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "src/trace/sass/launch.h"
@@ -33,7 +34,16 @@ struct AccessLine {
 // These read the source's latest line, and throw InputError for a bad one.
 
 LaunchLine read_launch(std::string_view line, const TextSource& source);
-AccessLine read_access(std::string_view line, const TextSource& source);
 void read_addresses(const AccessLine& access, const TextSource& source, sass::RecordedAddresses& addresses);
+
+/// Remembers the start of a line, up to the launch's id, which millions of lines share.
+class AccessReader {
+ public:
+  AccessLine read(std::string_view line, const TextSource& source);
+
+ private:
+  std::string known_text_;
+  AccessLine known_fields_;
+};
 
 }  // namespace smemsim::nvbit

@@ -49,7 +49,7 @@ class Log : public Input {
       std::string_view line = whole;
       const LineKind kind = classify(line);
       if (kind == LineKind::kLaunch) add_launch(read_launch(line, source_));
-      if (kind == LineKind::kAccess) add_access(read_access(line, source_));
+      if (kind == LineKind::kAccess) add_access(accesses_.read(line, source_));
       if (kind == LineKind::kOther && !source_.line_was_ended() && starts_tool_line(whole)) {
         source_.fail("the file is cut inside this line");
       }
@@ -106,6 +106,7 @@ class Log : public Input {
 
   TextSource source_;
   Options options_;
+  AccessReader accesses_;
   sass::OpcodeCache opcodes_;
   sass::RecordedAddresses addresses_{};
   std::map<std::uint64_t, Context> contexts_;

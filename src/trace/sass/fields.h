@@ -60,22 +60,30 @@ class Fields {
 
   /// With or without `0x`.
   [[gnu::always_inline]] std::uint64_t hex(const char* what) {
-    const char* const start = has_hex_prefix() ? at_ + 2 : at_;
+    const char* const start = has_hex_prefix(at_) ? at_ + 2 : at_;
     const HexNumber number = scan::hex_number(start);
     if (number.digits == 0 || !end_field(start + number.digits)) [[unlikely]]
       return take(read_any(*this, Form::kHex, what));
     return number.value;
   }
 
-  /// The same for one of a list. Tools pad those to 16 digits, so the next need not wait for this one's
-  /// length.
-  [[gnu::always_inline]] std::uint64_t padded_hex(const char* what) {
-    const HexNumber number = scan::hex_number(at_ + 2);
-    if (!has_hex_prefix() || number.digits < 16 || at_[18] != ' ') return hex(what);
-    return take({at_ + 19, number.value});
+  /// Reads as many as it quickly can of `most` addresses, and returns how many. Tools pad those of a list to
+  /// 16 digits, so none need wait for the length of the one before it.
+  unsigned padded_addresses(unsigned most, PerLane<std::uint64_t>& values) {
+    constexpr unsigned kLength = 19;
+    most = std::min<std::size_t>(most, (end_ - at_) / kLength);
+    const char* at = at_;
+    unsigned count = 0;
+    for (; count < most && has_hex_prefix(at) && at[kLength - 1] == ' '; ++count, at += kLength) {
+      const HexNumber number = scan::hex_number(at + 2);
+      if (number.digits != 16) break;
+      values[count] = number.value;
+    }
+    at_ = at;
+    return count;
   }
 
-  /// Reads as many as it quickly can of `most` signed numbers, and returns how many.
+  /// The same for signed decimal numbers.
   unsigned short_decimals(unsigned most, PerLane<std::uint32_t>& values) {
     const NumberRun run = scan::decimal_numbers<Decimals::kSigned>({at_, end_}, most, values);
     at_ = run.next;
@@ -113,7 +121,7 @@ class Fields {
       return take(read_any(*this, form, what));
     return value_of_digits(characters, count);
   }
-  bool has_hex_prefix() const { return std::memcmp(at_, "0x", 2) == 0; }
+  static bool has_hex_prefix(const char* at) { return std::memcmp(at, "0x", 2) == 0; }
   /// Moves on to the next field if a space or the line's end stands at `stop`.
   bool end_field(const char* stop) {
     if (*stop == ' ') [[likely]] {
