@@ -10,6 +10,7 @@
 #include "src/report/result_records.h"
 #include "src/sim/seats.h"
 #include "src/support/output_file.h"
+#include "src/support/text.h"
 
 namespace smemsim {
 namespace {
@@ -31,16 +32,12 @@ constexpr std::size_t kMostRows = 100;
 constexpr unsigned kMostWavefronts = 128;
 constexpr std::size_t kLongestText = 300;
 
-std::string clipped(const std::string& text) {
-  return text.size() <= kLongestText ? text : text.substr(0, kLongestText) + "...";
-}
-
 Json object_of(const Record& record) {
   Json object = Json::object();
   for (const auto& [name, value] : record) {
     if (const auto* count = std::get_if<std::uint64_t>(&value)) object[name] = *count;
     if (const auto* measure = std::get_if<double>(&value)) object[name] = *measure;
-    if (const auto* text = std::get_if<std::string>(&value)) object[name] = clipped(*text);
+    if (const auto* text = std::get_if<std::string>(&value)) object[name] = shortened(*text, kLongestText);
   }
   return object;
 }
@@ -83,7 +80,7 @@ Json picture_of(const AccessRecord& access, const Config& config) {
   for (const Seat& seat : seats_of(access.instruction, all, BankMap(config.parameters().banks)))
     picture["seats"].push_back({seat.lane, seat.word, seat.address, seat.bank, seat.row});
   for (const Finding& finding : findings_of(access, config))
-    picture["findings"].push_back({finding.text, clipped(evidence_of(finding, config))});
+    picture["findings"].push_back({finding.text, shortened(evidence_of(finding, config), kLongestText)});
   return picture;
 }
 
@@ -116,7 +113,7 @@ class ReportPage final : public View {
   void finish(const RunResult& run) override {
     const std::vector<SiteSample>& samples = sampler_.samples();
     Json data{
-        {"description", clipped(config_.description())},
+        {"description", shortened(config_.description(), kLongestText)},
         {"summary", object_of(summary_record(run))},
         {"kernels",
          list_of(run.kernels.size(), [&](auto index) { return record_of(run.kernels[index], index); })},

@@ -14,6 +14,8 @@
 namespace smemsim {
 namespace {
 
+constexpr std::size_t kLongestCell = 60;
+
 using Row = std::vector<std::string>;
 
 double ratio(std::uint64_t part, std::uint64_t whole) {
@@ -29,11 +31,6 @@ std::string spoken(WarpState state) {
   std::string name(name_of(state));
   std::ranges::replace(name, '_', ' ');
   return name;
-}
-
-std::string shortened(const std::string& text) {
-  constexpr std::size_t kLongest = 60;
-  return text.size() <= kLongest ? text : text.substr(0, kLongest - 3) + "...";
 }
 
 std::string warp_time(const StateCycles& cycles) {
@@ -106,7 +103,7 @@ void write_kernels(std::ostream& out, const RunResult& run) {
     const std::optional<std::uint64_t> launch = run.kernels[index].launch;
     table.add_row({kernel_cell(run, index), launch ? std::to_string(*launch) : "", grouped(totals.cycles),
                    grouped(totals.instructions), grouped(totals.wavefronts), grouped(totals.bank_conflicts),
-                   shortened(run.kernels[index].name)});
+                   shortened(run.kernels[index].name, kLongestCell)});
   }
   write_table(out, "Kernels", table);
 }
@@ -115,7 +112,7 @@ void write_arrays(std::ostream& out, const RunResult& run) {
   TextTable table("rlrrrr");
   table.add_row({"kernel", "array", "bytes", "instructions", "wavefronts", "conflicts"});
   for (const auto& [kernel, array, counts] : run.arrays) {
-    table.add_row({kernel_cell(run, kernel), shortened(array.name), grouped(array.bytes),
+    table.add_row({kernel_cell(run, kernel), shortened(array.name, kLongestCell), grouped(array.bytes),
                    grouped(counts.instructions), grouped(counts.wavefronts), grouped(counts.bank_conflicts)});
   }
   write_table(out, "Arrays", table);
@@ -133,13 +130,13 @@ void write_sites(std::ostream& out, const RunResult& run, std::string_view input
   table.add_row(
       {"kernel", "line", "site", "op", "count", "wavefronts", "each", "conflicts", "collisions", "source"});
   for (const auto& [kernel, id, site, counts] : run.sites) {
-    const std::string source = site.text.empty() ? site.array : shortened(site.text);
-    table.add_row({kernel_cell(run, kernel), short_place(site.where, input), shortened(site.label),
-                   to_string(site.op), grouped(counts.instructions), grouped(counts.wavefronts),
-                   fmt::format("{:.3g}", ratio(counts.wavefronts, counts.instructions)),
-                   grouped(counts.bank_conflicts),
-                   counts.store_collisions == 0 ? "" : grouped(counts.store_collisions),
-                   site.remark.empty() ? source : source + " (" + site.remark + ')'});
+    const std::string source = site.text.empty() ? site.array : shortened(site.text, kLongestCell);
+    table.add_row(
+        {kernel_cell(run, kernel), short_place(site.where, input), shortened(site.label, kLongestCell),
+         to_string(site.op), grouped(counts.instructions), grouped(counts.wavefronts),
+         fmt::format("{:.3g}", ratio(counts.wavefronts, counts.instructions)), grouped(counts.bank_conflicts),
+         counts.store_collisions == 0 ? "" : grouped(counts.store_collisions),
+         site.remark.empty() ? source : source + " (" + site.remark + ')'});
   }
   const bool all = run.sites.size() == run.site_count;
   write_table(out,
@@ -170,9 +167,9 @@ void write_list(std::ostream& out, const std::string& title, const List& list) {
 
 void write_text(std::ostream& out, const RunResult& run, std::string_view input) {
   const bool named = run.kernels.size() == 1 && !run.kernels.front().name.empty();
-  out << printable(fmt::format("{}{} on {}", input,
-                               named ? ", kernel " + shortened(run.kernels.front().name) + ',' : "",
-                               run.arch))
+  out << printable(fmt::format(
+             "{}{} on {}", input,
+             named ? ", kernel " + shortened(run.kernels.front().name, kLongestCell) + ',' : "", run.arch))
       << "\n\n";
   write_summary(out, run);
   if (run.kernels.size() > 1) write_kernels(out, run);

@@ -79,6 +79,15 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
+std::string shortened(std::string_view text, std::size_t longest) {
+  if (text.size() <= longest) return std::string(text);
+  const std::size_t gap = text.find_last_of(" \t,", longest);
+  if (gap != text.npos && gap > longest / 2) return std::string(trim(text.substr(0, gap))) + " ...";
+  const auto continues_character = [](char byte) { return (byte & 0xc0) == 0x80; };
+  while (longest > 0 && continues_character(text[longest])) --longest;
+  return std::string(text.substr(0, longest)) + "...";
+}
+
 std::string in_quotes(std::string_view text) {
   return '\'' + printable(text.substr(0, kLongestQuote)) + (text.size() > kLongestQuote ? "...'" : "'");
 }

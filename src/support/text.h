@@ -27,6 +27,10 @@ std::string counted(std::uint64_t number, std::string_view singular, std::string
 /// The user's text with control characters replaced, so that it cannot steer a terminal or break a line.
 std::string printable(std::string_view text);
 
+/// The first `longest` bytes at most, and dots for any more. The cut is at a blank or a comma if one is near,
+/// and never inside a UTF-8 character.
+std::string shortened(std::string_view text, std::size_t longest);
+
 /// The user's text in single quotes for a message: printable, and shortened if long.
 std::string in_quotes(std::string_view text);
 

@@ -13,6 +13,13 @@ TEST(Text, CountsAreGroupedAndAgree) {
   EXPECT_EQ(counted(1234567, "access", "accesses"), "1,234,567 accesses");
 }
 
+TEST(Text, IsShortenedBetweenWordsOrCharacters) {
+  EXPECT_EQ(shortened("128 256 384", 11), "128 256 384");
+  EXPECT_EQ(shortened("128 256  384", 10), "128 256 ...");
+  EXPECT_EQ(shortened("a bcdefghijk", 10), "a bcdefghi...");
+  EXPECT_EQ(shortened("größer", 5), "grö...");
+}
+
 TEST(Text, QuotedTextCannotSteerATerminal) { EXPECT_EQ(in_quotes("a\x1b[2J\n"), "'a?[2J?'"); }
 
 TEST(Text, SuggestsOnlyANearName) {

@@ -49,15 +49,14 @@ std::string remark_on(const Access& access) {
 }
 
 /// With each run of blanks as one space.
-std::string shortened(std::string_view text) {
+std::string on_one_line(std::string_view text) {
   std::string result;
   for (const char c : trim(text)) {
     const bool is_blank = c == ' ' || c == '\t' || c == '\n';
-    const bool continues_character = (c & 0xc0) == 0x80;
-    if (result.size() >= kLongestText && !continues_character) return printable(result) + "...";
+    if (result.size() > kLongestText) break;
     if (!is_blank || !result.ends_with(' ')) result += is_blank ? ' ' : c;
   }
-  return printable(result);
+  return printable(shortened(result, kLongestText));
 }
 
 }  // namespace
@@ -126,7 +125,7 @@ Site LaunchedKernel::site(SiteId id) const {
   const std::string_view source = statement->origin.source.line == 0 ? "" : sources_.line(where);
   return {.where = where,
           .op = statement->access.op,
-          .text = shortened(source.empty() ? statement->origin.text : source),
+          .text = on_one_line(source.empty() ? statement->origin.text : source),
           .array = variable == nullptr ? "" : info_.arrays[variable - program_.shared.data()].name,
           .remark = remark_on(statement->access)};
 }

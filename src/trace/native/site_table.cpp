@@ -16,13 +16,6 @@ namespace {
 constexpr SiteId kSitesWithText = 4096;
 constexpr std::size_t kLongestText = 100;
 
-/// Cuts at a blank, which is never inside a number or a UTF-8 sequence.
-std::string shortened(std::string_view text) {
-  if (text.size() <= kLongestText) return printable(text);
-  const std::size_t cut = text.find_last_of(" \t,", kLongestText);
-  return printable(text.substr(0, std::min(cut, kLongestText))) + " ...";
-}
-
 }  // namespace
 
 SiteId SiteTable::site_of(const InstructionLine& line, const SiteRequest& request, std::string_view text) {
@@ -42,7 +35,7 @@ SiteId SiteTable::site_of(const InstructionLine& line, const SiteRequest& reques
   if (id < kSitesWithText || !request.label.empty()) {
     Site site = describe(id);
     site.label = request.label;
-    site.text = shortened(trim(text));
+    site.text = printable(shortened(trim(text), kLongestText));
     described_.emplace(id, std::move(site));
   }
   return id;
