@@ -7,6 +7,7 @@ add_executable(smemsim
   cuda_options.cpp
   explain_command.cpp
   input_options.cpp
+  input_progress.cpp
   join_command.cpp
   main.cpp
   sweep_command.cpp

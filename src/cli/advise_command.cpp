@@ -4,8 +4,8 @@
 #include "src/advise/report/reports.h"
 #include "src/cli/chip_options.h"
 #include "src/cli/input_options.h"
+#include "src/cli/input_progress.h"
 #include "src/support/output_file.h"
-#include "src/support/progress_line.h"
 #include "src/support/text.h"
 #include "src/trace/native/trace_writer.h"
 
@@ -33,14 +33,6 @@ advise::Options read_options(const CommandLine& line) {
   return options;
 }
 
-advise::Advice advise_with_progress(const Config& config, Input& input, advise::Options options) {
-  ProgressLine progress;
-  options.on_progress = [&](std::uint64_t accesses) {
-    progress.update(counted(accesses, "access", "accesses"), input.progress());
-  };
-  return advise::advise(config, input, options);
-}
-
 }  // namespace
 
 int advise_command(Arguments arguments) {
@@ -58,7 +50,7 @@ int advise_command(Arguments arguments) {
   const std::string& path = inputs.front();
   const Config config = read_chip(line);
   const bool as_json = line.choice("format", {"text", "json"}) == 1;
-  const advise::Options options = read_options(line);
+  advise::Options options = read_options(line);
   if (line.has("write") && line.text("write") == line.text("html"))
     line.fail("--write and --html name one file");
   std::optional<OutputFile> trace;
@@ -66,8 +58,11 @@ int advise_command(Arguments arguments) {
   if (const auto target = line.text("write")) trace.emplace(*target, inputs);
   if (const auto target = line.text("html")) page.emplace(*target, inputs);
 
-  const InputOpener open = input_opener(path, read_input_options(line), trace.has_value());
-  const advise::Advice advice = advise_with_progress(config, *open(), options);
+  InputProgress progress;
+  const InputOpener open = input_opener(path, progress.watching(read_input_options(line)), trace.has_value());
+  options.on_progress = [&](std::uint64_t accesses) { progress.count(accesses); };
+  const advise::Advice advice = advise::advise(config, progress.follow(open()), options);
+  progress.finish();
   if (trace) {
     write_trace(*advise::with_best_layouts(open(), advice), trace->stream(), TraceDetail::kAccessesOnly);
     trace->commit();

@@ -2,11 +2,11 @@
 
 #include "src/cli/chip_options.h"
 #include "src/cli/input_options.h"
+#include "src/cli/input_progress.h"
 #include "src/cli/view_options.h"
 #include "src/report/machine_report.h"
 #include "src/report/text_report.h"
 #include "src/sim/simulate.h"
-#include "src/support/progress_line.h"
 #include "src/support/text.h"
 
 namespace smemsim::cli {
@@ -48,18 +48,13 @@ SimulationOptions read_simulation_options(const CommandLine& line, CsvTable tabl
   return options;
 }
 
-RunResult simulate_with_progress(const Config& config, Input& input, SimulationOptions options) {
-  ProgressLine progress;
-  options.on_progress = [&](std::uint64_t accesses) {
-    progress.update(counted(accesses, "access", "accesses"), input.progress());
-  };
-  return simulate(config, input, options);
-}
-
 RunResult simulate_path(const Config& config, const std::string& path, const InputOptions& reading,
-                        const SimulationOptions& options, bool price_conflicts) {
-  const InputOpener open = input_opener(path, reading, price_conflicts);
-  RunResult run = simulate_with_progress(config, *open(), options);
+                        SimulationOptions options, bool price_conflicts) {
+  InputProgress progress;
+  const InputOpener open = input_opener(path, progress.watching(reading), price_conflicts);
+  options.on_progress = [&](std::uint64_t accesses) { progress.count(accesses); };
+  RunResult run = simulate(config, progress.follow(open()), options);
+  progress.finish();
   if (price_conflicts) run.conflict_free_cycles = simulate_without_conflicts(config, *open());
   return run;
 }

@@ -69,7 +69,7 @@ std::unique_ptr<Input> open_as(Format format, TextSource source, const InputOpti
 }  // namespace
 
 std::unique_ptr<Input> open_input(const std::string& path, const InputOptions& options) {
-  return open_input(TextSource(path), options);
+  return open_input(TextSource(path, options.on_reading), options);
 }
 
 std::unique_ptr<Input> open_input(TextSource source, const InputOptions& options) {

@@ -28,6 +28,9 @@ struct InputOptions {
   std::optional<std::uint64_t> shared_base{};
 
   CudaOptions cuda{};
+
+  /// For an input that is opened by its path.
+  ReadingListener on_reading{};
 };
 
 /// Opens a file of any format, or standard input for `-`. Bad input throws InputError, here or while it is

@@ -14,9 +14,10 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 }  // namespace
 
-TextSource::TextSource(const std::string& path)
+TextSource::TextSource(const std::string& path, ReadingListener listener)
     : name_(path == "-" ? "<stdin>" : path),
       file_(std::make_unique<DecompressedFile>(path, name_)),
+      listener_(std::move(listener)),
       buffer_(kByteOrderMark.size() + kPeekBytes + kSlackBytes) {
   refill();
   start();
@@ -62,6 +63,7 @@ void TextSource::set_filled(std::size_t bytes) {
 
 bool TextSource::next_line_after_refill(std::string_view& line) {
   while (text_end_ == filled_ && !exhausted_) {
+    if (listener_) listener_(line_number_);
     refill();
     if (const std::size_t length = peek().find(line_end_); length < text_end_) {
       line = take_line(length);

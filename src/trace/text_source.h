@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,6 +15,9 @@ namespace smemsim {
 
 class DecompressedFile;
 
+/// Is told the number of lines read so far, each time that a further piece of a file is needed.
+using ReadingListener = std::function<void(std::uint64_t)>;
+
 /// The lines of a text, which may be compressed with xz, gzip or zstd. It streams: memory follows the
 /// longest line. A missing file, a cut or damaged stream and content that is not text throw InputError.
 class TextSource {
@@ -25,7 +29,7 @@ class TextSource {
   static constexpr std::size_t kSlackBytes = kScanSlack;
 
   /// Opens a file, or standard input for `-`.
-  explicit TextSource(const std::string& path);
+  explicit TextSource(const std::string& path, ReadingListener listener = {});
   /// Reads `contents` as if it were an uncompressed file called `name`.
   TextSource(std::string name, std::string_view contents);
   TextSource(TextSource&&) noexcept;
@@ -61,6 +65,7 @@ class TextSource {
   bool line_was_ended() const { return line_was_ended_; }
   /// The share of the file read so far, from 0 to 1; unknown for a pipe.
   std::optional<double> progress() const;
+  const ReadingListener& listener() const { return listener_; }
 
  private:
   void start();
@@ -77,6 +82,7 @@ class TextSource {
 
   std::string name_;
   std::unique_ptr<DecompressedFile> file_;  ///< null for a string
+  ReadingListener listener_;
   std::vector<char> buffer_;
   std::size_t next_ = 0;      ///< start of the next line
   std::size_t text_end_ = 0;  ///< the first NUL, or `filled_`

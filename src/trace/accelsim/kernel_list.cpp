@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <utility>
 
 #include "src/support/text.h"
 #include "src/trace/accelsim/reader.h"
@@ -30,23 +31,23 @@ class KernelList : public Input {
  public:
   /// Looks for all files at once, so that a missing one does not end a long run.
   KernelList(TextSource list, IndexSet wanted)
-      : wanted_(std::move(wanted)), paths_(listed_traces(std::move(list))) {}
+      : wanted_(std::move(wanted)), listener_(list.listener()), paths_(listed_traces(std::move(list))) {}
 
   Kernel* next_kernel() override {
-    kernel_.reset();
-    if (opened_ < paths_.size()) kernel_ = read_kernel(TextSource(paths_[opened_++]), wanted_);
+    if (std::exchange(kernel_, nullptr)) ++finished_;
+    if (finished_ < paths_.size()) kernel_ = read_kernel(TextSource(paths_[finished_], listener_), wanted_);
     return kernel_.get();
   }
 
   std::optional<double> progress() const override {
-    const double unread = kernel_ ? 1 - kernel_->progress().value_or(0) : 0;
-    return (opened_ - unread) / paths_.size();
+    return (finished_ + (kernel_ ? kernel_->progress().value_or(0) : 0)) / paths_.size();
   }
 
  private:
   IndexSet wanted_;
+  ReadingListener listener_;
   std::vector<std::string> paths_;
-  std::size_t opened_ = 0;
+  std::size_t finished_ = 0;
   std::unique_ptr<TracedKernel> kernel_;
 };
 

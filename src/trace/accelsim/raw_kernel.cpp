@@ -21,7 +21,7 @@ class RawKernel : public TracedKernel {
   }
 
   std::optional<double> progress() const override {
-    return wanted_blocks_ == 0 ? 0.0 : 1 - static_cast<double>(pending_.size()) / wanted_blocks_;
+    return sass::progress_in_two_passes(source_, wanted_blocks_ - pending_.size(), wanted_blocks_);
   }
 
  private:

@@ -23,6 +23,7 @@ class LoggedKernel : public sass::RecordedKernel {
   void state(std::string_view note) { findings_.state(note); }
 
   std::unique_ptr<Block> next_block() override;
+  std::size_t blocks_left() const { return blocks_.size(); }
 
  private:
   struct LoggedBlock {

@@ -40,7 +40,14 @@ class Log : public Input {
     } else if (!kernels_.empty()) {
       kernels_.pop_front();
     }
-    return kernels_.empty() ? nullptr : kernels_.front().get();
+    if (kernels_.empty()) return nullptr;
+    blocks_begun_ += kernels_.front()->blocks_left();
+    return kernels_.front().get();
+  }
+
+  std::optional<double> progress() const override {
+    const std::uint64_t waiting = kernels_.empty() ? 0 : kernels_.front()->blocks_left();
+    return sass::progress_in_two_passes(source_, blocks_begun_ - waiting, blocks_);
   }
 
  private:
@@ -100,6 +107,7 @@ class Log : public Input {
       launch.number = id;
       kernel->close(std::move(launch), source_.name());
       if (lead != 0) kernel->state(kShiftedIds);
+      blocks_ += kernel->blocks_left();
       kernels_.push_back(std::move(kernel));
     }
   }
@@ -112,6 +120,8 @@ class Log : public Input {
   std::map<std::uint64_t, Context> contexts_;
   std::vector<std::uint64_t> context_order_;
   std::deque<std::unique_ptr<LoggedKernel>> kernels_;  ///< the current one first
+  std::uint64_t blocks_ = 0;
+  std::uint64_t blocks_begun_ = 0;  ///< those of the current kernel and all before it
   bool is_read_ = false;
 };
 

@@ -47,6 +47,12 @@ class RecordedKernel : public Kernel {
   KernelInfo info_;
 };
 
+/// For a file that is read whole before `done` of its `blocks` are handed out. Each pass counts as half.
+inline double progress_in_two_passes(const TextSource& source, std::uint64_t done, std::uint64_t blocks) {
+  if (blocks == 0) return source.progress().value_or(0) / 2;
+  return (1 + static_cast<double>(done) / static_cast<double>(blocks)) / 2;
+}
+
 /// A line number as an instruction carries it: 0 past four billion.
 inline std::uint32_t instruction_line(const TextSource& source) {
   return source.line_number() >> 32U == 0 ? source.line_number() : 0;

@@ -1,0 +1,36 @@
+#include "src/cli/input_progress.h"
+
+#include "src/support/text.h"
+
+namespace smemsim::cli {
+
+InputOptions InputProgress::watching(InputOptions options) {
+  options.on_reading = [this](std::uint64_t lines) {
+    lines_ = lines;
+    show();
+  };
+  return options;
+}
+
+Input& InputProgress::follow(std::unique_ptr<Input> input) {
+  input_ = std::move(input);
+  return *input_;
+}
+
+void InputProgress::count(std::uint64_t accesses) {
+  accesses_ = accesses;
+  show();
+}
+
+void InputProgress::finish() {
+  line_.reset();
+  input_.reset();
+}
+
+void InputProgress::show() {
+  if (!line_) return;
+  line_->update(accesses_ == 0 ? counted(lines_, "line") + " read" : counted(accesses_, "access", "accesses"),
+                input_ ? input_->progress() : std::nullopt);
+}
+
+}  // namespace smemsim::cli
