@@ -26,7 +26,7 @@ InstructionHeader first_of_last_warp(Block& block) {
                        instruction);
   }
   const std::string owner =
-      block.shared_bytes ? "the block has " : parameters.name + " gives a block at most ";
+      block.shared_bytes && block.reach == 0 ? "the block has " : parameters.name + " gives a block at most ";
   throw ProgramFault(subject + "out of range: " + owner + to_string(allocation_bytes(parameters.sm, block)) +
                          " bytes of shared memory",
                      instruction);
@@ -54,8 +54,8 @@ void check_block(const Parameters& parameters, Block& block) {
                            " holds at most " + to_string(sm.max_warps),
                        first_of_last_warp(block));
   }
-  if (allocation_bytes(sm, info) > sm.block_shared_bytes) {
-    throw ProgramFault("the block needs " + to_string(allocation_bytes(sm, info)) +
+  if (requested_bytes(sm, info) > sm.block_shared_bytes) {
+    throw ProgramFault("the block needs " + to_string(requested_bytes(sm, info)) +
                            " bytes of shared memory, and " + parameters.name + " gives a block at most " +
                            to_string(sm.block_shared_bytes),
                        first_of_last_warp(block));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 
@@ -19,9 +20,15 @@ class ProgramFault : public std::runtime_error {
   InstructionHeader at_;
 };
 
-/// The bytes that a block can address.
-inline unsigned allocation_bytes(const SmParameters& sm, const BlockInfo& block) {
+/// The bytes that a block asks for.
+inline unsigned requested_bytes(const SmParameters& sm, const BlockInfo& block) {
   return block.shared_bytes.value_or(sm.block_shared_bytes);
+}
+
+/// The bytes that a block can address, which may take in those that the chip reserves for it.
+inline unsigned allocation_bytes(const SmParameters& sm, const BlockInfo& block) {
+  return std::max(requested_bytes(sm, block),
+                  std::min(block.reach, sm.block_shared_bytes + sm.reserved_bytes));
 }
 
 /// Throws ProgramFault unless an empty SM has room for the block. May read from the block to name a line.

@@ -19,7 +19,8 @@ std::optional<Row> Residency::find_rows(unsigned rows) const {
 std::optional<Allocation> Residency::admit(const BlockInfo& block) {
   Allocation allocation;
   allocation.block_slot = std::countr_one(used_blocks_);
-  allocation.rows = rows_for(banks_, allocation_bytes(sm_, block) + sm_.reserved_bytes);
+  allocation.rows = rows_for(
+      banks_, std::max(requested_bytes(sm_, block) + sm_.reserved_bytes, allocation_bytes(sm_, block)));
   const std::optional<Row> first_row = find_rows(allocation.rows);
   const bool has_warp_slots = std::popcount(used_warps_) + block.warps <= sm_.max_warps;
   if (allocation.block_slot >= sm_.max_blocks || !has_warp_slots || !first_row) return std::nullopt;
@@ -42,7 +43,7 @@ void Residency::release(const Allocation& allocation) {
 }
 
 unsigned resident_blocks(const Parameters& parameters, const BlockInfo& block) {
-  if (allocation_bytes(parameters.sm, block) > parameters.sm.block_shared_bytes) return 0;
+  if (requested_bytes(parameters.sm, block) > parameters.sm.block_shared_bytes) return 0;
   Residency residency(parameters.sm, parameters.banks);
   unsigned blocks = 0;
   while (residency.admit(block)) ++blocks;

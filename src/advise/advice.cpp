@@ -12,7 +12,7 @@ void simulate_choice(const Config& config, const Profile& profile, Choice& choic
   std::vector<Override> settings;
   if (choice.bank_mode) settings.push_back(bank_mode_setting(*choice.bank_mode));
   const std::vector<LaunchLayout> launches(profile.excerpt.launches.size(),
-                                           {&choice.layout, choice.shared_bytes});
+                                           {&choice.layout, choice.shared_bytes, profile.reserved_bytes});
   const std::unique_ptr<Input> input = laid_out(profile.excerpt.open(profile.kernel), launches);
   const Totals totals = simulate(config.with(settings), *input, {.most_sites = 0}).totals;
   if (totals.instructions == profile.accesses && totals.wavefronts != choice.wavefronts) {
@@ -91,7 +91,7 @@ std::unique_ptr<Input> with_best_layouts(std::unique_ptr<Input> input, const Adv
     const Choice& choice = kernel.best_layout();
     for (const std::size_t position : kernel.profile->launches) {
       launches.resize(std::max(launches.size(), position + 1));
-      launches[position] = {&choice.layout, choice.shared_bytes};
+      launches[position] = {&choice.layout, choice.shared_bytes, kernel.profile->reserved_bytes};
     }
   }
   return laid_out(std::move(input), std::move(launches));

@@ -24,8 +24,8 @@ Choice priced(const Parameters& chip, const Profile& profile, Layout layout) {
     choice.bank_conflicts += pattern.count * cost.bank_conflicts;
   }
   choice.shared_bytes = profile.shared_bytes + choice.layout.extra_bytes();
-  choice.resident_blocks =
-      resident_blocks(chip, {.warps = profile.warps, .shared_bytes = choice.shared_bytes});
+  choice.resident_blocks = resident_blocks(
+      chip, {.warps = profile.warps, .shared_bytes = choice.shared_bytes - profile.reserved_bytes});
   return choice;
 }
 
@@ -42,7 +42,9 @@ auto rank_of(const Choice& choice) {
 class Planner {
  public:
   Planner(const Parameters& chip, const Profile& profile)
-      : chip_(chip), profile_(profile), spare_bytes_(chip.sm.block_shared_bytes - profile.shared_bytes) {
+      : chip_(chip),
+        profile_(profile),
+        spare_bytes_(chip.sm.block_shared_bytes + profile.reserved_bytes - profile.shared_bytes) {
     const RegionSearch search(chip, spare_bytes_);
     for (const Region& region : regions_of(profile)) {
       for (SearchedRegion& searched : search.search(region)) {

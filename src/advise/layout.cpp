@@ -10,7 +10,9 @@ class LaidOutBlock : public Block {
 
   BlockInfo info() const override {
     BlockInfo info = block_->info();
-    if (info.shared_bytes && !launch_.layout->changes_nothing()) info.shared_bytes = launch_.shared_bytes;
+    if (launch_.layout->changes_nothing()) return info;
+    if (info.shared_bytes) info.shared_bytes = launch_.shared_bytes - launch_.reserved_bytes;
+    info.reach = launch_.reserved_bytes != 0 ? launch_.shared_bytes : 0;
     return info;
   }
 

@@ -48,6 +48,7 @@ class Layout {
 struct LaunchLayout {
   const Layout* layout = nullptr;
   std::uint32_t shared_bytes = 0;
+  std::uint32_t reserved_bytes = 0;  ///< how many of those the chip reserves anyway
 };
 
 /// The input with each launch under its layout. The layouts must outlive it.

@@ -48,6 +48,10 @@ class Profiler {
     block_ = block.info();
     profile_.warps = std::max(profile_.warps, block_.warps);
     profile_.shared_bytes = std::max(profile_.shared_bytes, block_.shared_bytes.value_or(0));
+    if (const unsigned unasked = allocation_bytes(chip_.sm, block_) - requested_bytes(chip_.sm, block_)) {
+      profile_.shared_bytes = std::max(profile_.shared_bytes, allocation_bytes(chip_.sm, block_));
+      profile_.reserved_bytes = std::max(profile_.reserved_bytes, std::min(unasked, chip_.sm.reserved_bytes));
+    }
     kept_ = has_room() ? &profile_.excerpt.launches.back().emplace_back() : nullptr;
     if (kept_ != nullptr) *kept_ = {block_, std::vector<PackedStream>(block_.warps)};
     may_cut_ = true;

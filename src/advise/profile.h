@@ -18,9 +18,10 @@ struct Profile {
   std::vector<Location> places{};
   std::vector<Note> notes{};
   std::uint64_t accesses = 0;
-  unsigned warps = 0;               ///< of the largest block
-  std::uint32_t shared_bytes = 0;   ///< the most that a block asks for or touches
-  std::uint32_t dynamic_bytes = 0;  ///< the last of those bytes, if the launch gave their number
+  unsigned warps = 0;                ///< of the largest block
+  std::uint32_t shared_bytes = 0;    ///< the most that a block asks for or touches
+  std::uint32_t reserved_bytes = 0;  ///< how many of those bytes the chip reserves anyway
+  std::uint32_t dynamic_bytes = 0;   ///< the last of those bytes, if the launch gave their number
   Excerpt excerpt{};
 };
 

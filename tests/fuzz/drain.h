@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <string>
@@ -13,7 +14,8 @@ namespace smemsim::fuzz {
 inline void check_access(const Instruction& access, const BlockInfo& block) {
   if (access.active == 0) std::abort();
   for (const unsigned lane : Lanes(access.active)) {
-    if (block.shared_bytes && access.address[lane] + std::uint64_t{access.op.bytes} > *block.shared_bytes)
+    if (access.address[lane] + std::uint64_t{access.op.bytes} >
+        std::max(block.shared_bytes.value_or(0), block.reach))
       std::abort();
   }
 }

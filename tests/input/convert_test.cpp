@@ -37,6 +37,7 @@ std::string varied_trace() {
                    "0040 00000015 1 R6 ATOMS.CAS 3 R5 R2 R3 4 2 0x0 128 -124 0",
                    "0050 ffffffff 0 ATOMS.POPC.INC.32 1 R6 4 1 0x10 0 0",
                    "0060 ffffffff 0 LDGSTS.E.128 2 R1 R2 16 1 0x7fab00000000 16 0",
+                   "0068 ffffffff 0 STS 2 R1 R2 4 1 0x2380 4 0",
                    "0070 ffffffff 0 EXIT 0 0 0"};
   return accelsim_header() + accelsim_block("1,0,0", {warp, warp}) + accelsim_block("2,0,0", {}) +
          accelsim_block("0,1,0", {{}, warp});
@@ -84,7 +85,7 @@ TEST(Convert, ACutInputLeavesTheOldOutput) {
   const std::string text = varied_trace();
   const Outcome outcome = run_smemsim({"convert", "-", "-o", output}, text.substr(0, text.size() - 20));
   EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("<stdin>:51: the file is cut inside the block"));
+  EXPECT_THAT(outcome.err, HasSubstr("<stdin>:54: the file is cut inside the block"));
   EXPECT_EQ(read_file(output), "old");
 }
 

@@ -67,16 +67,6 @@ TEST(AccelSimFiles, MayHavePassedThroughAnEditor) {
   }
 }
 
-TEST(AccelSimFiles, AnAllocationHasRoomForTheReservedKilobyte) {
-  const auto reaching = [](const std::string& address) {
-    return read_warp({"0010 00000001 0 STS 0 4 2 " + address});
-  };
-  EXPECT_EQ(reaching("0x0").blocks[0].info.shared_bytes, 8192);
-  EXPECT_EQ(reaching("0x23fc").blocks[0].info.shared_bytes, 8192 + 1024);
-  EXPECT_EQ(reaching("0x2400").blocks[0].info.shared_bytes, std::nullopt);
-  EXPECT_EQ(reaching("0x2400").note_count("past their recorded shared size"), 1);
-}
-
 TEST(AccelSimFiles, BarriersWithoutAccessesAreNothing) {
   EXPECT_THAT(instructions_of({"0010 ffffffff 0 BAR.SYNC 0 0 0", kExit}), IsEmpty());
 }

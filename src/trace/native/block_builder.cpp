@@ -26,7 +26,7 @@ Dim3 BlockBuilder::read_shape(Scanner& in, std::string_view what, std::string_vi
 }
 
 void BlockBuilder::read_block(Scanner& in) {
-  static constexpr std::array<std::string_view, 2> kOptions{"index", "shared"};
+  static constexpr std::array<std::string_view, 3> kOptions{"index", "shared", "reach"};
   declared_ = true;
   if (!in.at_end() && !OptionNames::comes_next(in)) {
     names_.block_shape = program_.shape = read_shape(in, "block", "thread", kMaxWarps * kWarpSize);
@@ -36,6 +36,8 @@ void BlockBuilder::read_block(Scanner& in) {
   for (std::string_view option; !(option = options.next()).empty();) {
     if (option == "index") {
       program_.info.index = read_count(in, names_, option, 0, std::numeric_limits<std::int64_t>::max());
+    } else if (option == "reach") {
+      program_.info.reach = read_count(in, names_, option, 0, std::numeric_limits<Address>::max());
     } else {
       program_.info.shared_bytes = read_count(in, names_, option, 0, std::numeric_limits<Address>::max());
     }

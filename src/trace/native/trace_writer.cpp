@@ -135,6 +135,7 @@ class KernelWriter {
     if (info.warps != 0) out_ << ' ' << info.warps * kWarpSize;
     if (info.index != next_block_index_) out_ << " index=" << info.index;
     if (info.shared_bytes) out_ << " shared=" << *info.shared_bytes;
+    if (info.reach != 0) out_ << " reach=" << info.reach;
     out_ << '\n';
     next_block_index_ = info.index + 1;
   }

@@ -89,7 +89,8 @@ void LoggedKernel::close(sass::Launch launch, const std::string& file) {
     grid = {std::max(grid.x, x + 1), std::max(grid.y, y + 1), std::max(grid.z, z + 1)};
     if (!is_announced) {
       launch_.warps = std::max<unsigned>(launch_.warps, block.warps.size());
-      launch_.shared_bytes = std::max(launch_.shared_bytes.value_or(0), block.extent);
+      launch_.shared_bytes = 0;
+      launch_.inferred_reach = std::max(launch_.inferred_reach, block.extent);
     }
     if (block.extent != 0) findings_.state(kNoTiming);
   }

@@ -34,6 +34,7 @@ struct Launch {
   Dim3 grid;
   unsigned warps = 0;  ///< of each block
   std::optional<std::uint32_t> shared_bytes;
+  std::uint32_t inferred_reach = 0;  ///< of every block, where the accesses have to tell its size
 
   /// The linear index of a block. One outside the grid is an error at the source's latest line.
   std::uint64_t block_index(const Dim3& position, const TextSource& source) const;

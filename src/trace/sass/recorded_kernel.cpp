@@ -7,11 +7,9 @@
 namespace smemsim::sass {
 namespace {
 
-/// From sm_80 on the system keeps this much of each block's shared memory, which `shmem` leaves out.
-constexpr std::uint32_t kReservedBytes = 1024;
-
 constexpr std::string_view kPastAllocation =
-    "Blocks reach past their recorded shared size, and were given the most that the chip allows.";
+    "Blocks reach past their recorded shared size, and were given the room. That is usual from sm_90 on, "
+    "where the chip's reserved bytes come first.";
 
 }  // namespace
 
@@ -41,11 +39,10 @@ std::unique_ptr<Block> Findings::make_block(const Launch& launch, std::uint64_t 
   if (!has_accesses) warps.clear();  // its barriers alone would add cycles to a zero result
   warps.resize(std::max<std::size_t>(warps.size(), launch.warps));
 
-  BlockInfo info{index, static_cast<unsigned>(warps.size())};
-  if (launch.shared_bytes && extent <= *launch.shared_bytes + kReservedBytes) {
-    info.shared_bytes = std::max(*launch.shared_bytes, extent);
-  } else if (launch.shared_bytes) {
-    count(kPastAllocation);
+  BlockInfo info{index, static_cast<unsigned>(warps.size()), launch.shared_bytes, launch.inferred_reach};
+  if (extent > std::max(info.shared_bytes.value_or(0), info.reach)) {
+    info.reach = extent;
+    if (launch.shared_bytes) count(kPastAllocation);
   }
   return std::make_unique<PackedBlock>(info, std::move(warps));
 }
