@@ -60,9 +60,9 @@ std::optional<unsigned> step_shift(const Instruction& instruction) {
 }
 
 void put_steps(std::byte*& at, const PerLane<Address>& addresses, unsigned shift) {
-  Steps steps;
+  Steps& steps = *new (at) Steps;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) steps[lane] = addresses[lane] >> shift;
-  put(at, &steps, sizeof steps);
+  at += sizeof steps;
 }
 
 /// Takes no branch, since records with and without steps alternate at random.
@@ -141,7 +141,7 @@ bool PackedStream::Cursor::next(Instruction& instruction) {
   take_steps(at, head.flags != 0, head.narrow.spacing(), instruction.address);
   at_ = at;
   // The warps of an SM read their streams in turn, which are too many for the processor's own prefetching.
-  __builtin_prefetch(at + sizeof(Head) + sizeof(Steps) - 1);
+  for (const unsigned ahead : {0, 64, 128}) __builtin_prefetch(at + ahead);
   return true;
 }
 

@@ -71,7 +71,7 @@ Translator::Translator(const Header& header, const TextSource& source, sass::Fin
   const LaneMask active = window_.shared_lanes(opcode, addresses_.lanes(), line.mask);
   if (active == 0) return false;
 
-  instruction_.header() = issue(line, warp, active);
+  issue(line, warp, active, instruction_);
   window_.to_offsets(opcode, addresses_.lanes(), instruction_.address);
   warp.extent = std::max(warp.extent, sass::end_of(instruction_));
   warp.after_copy = opcode.role == Role::kAsyncCopy;
@@ -90,7 +90,8 @@ void Translator::check_predication(const InstructionLine& line, sass::Fields& fi
   const bool is_same_barrier = warp.barrier_lanes != 0 && (warp.barrier_lanes & line.mask) == 0;
   warp.barrier_lanes = line.mask | (is_same_barrier ? warp.barrier_lanes : 0);
   if (is_same_barrier) return false;
-  InstructionHeader barrier = issue(line, warp, kAllLanes);
+  InstructionHeader barrier;
+  issue(line, warp, kAllLanes, barrier);
   read_barrier_operands(line, fields, barrier);
   warp.stream.append(barrier, Spacing{});
   return true;
@@ -139,14 +140,18 @@ void Translator::add_other(const InstructionLine& line, sass::Fields& fields, Op
   }
 }
 
-[[gnu::always_inline]] inline InstructionHeader Translator::issue(InstructionLine& line, OpenWarp& warp,
-                                                                  LaneMask active) {
+void Translator::issue(InstructionLine& line, OpenWarp& warp, LaneMask active, InstructionHeader& header) {
   if (!line.site) [[unlikely]] {
     line.site = findings_.sites.site_of({line.pc, line.source_line, line.opcode.op}, line.mnemonic,
                                         source_.line_number());
   }
   const Scoreboard::Wait wait = warp.scoreboard.issue(line.opcode.op.kind, line.destinations);
-  return {line.opcode.op, active, wait.dep, wait.gap, *line.site, sass::instruction_line(source_)};
+  header.op = line.opcode.op;
+  header.active = active;
+  header.dep = wait.dep;
+  header.gap = wait.gap;
+  header.site = *line.site;
+  header.line = sass::instruction_line(source_);
 }
 
 std::unique_ptr<Block> Translator::close_block(std::uint64_t index, std::vector<OpenWarp> warps) {

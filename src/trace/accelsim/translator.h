@@ -46,7 +46,7 @@ class Translator {
 
   void check_predication(const InstructionLine& line, sass::Fields& fields, bool has_odd_stride);
   void read_barrier_operands(const InstructionLine& line, sass::Fields& fields, InstructionHeader& barrier);
-  InstructionHeader issue(InstructionLine& line, OpenWarp& warp, LaneMask active);
+  void issue(InstructionLine& line, OpenWarp& warp, LaneMask active, InstructionHeader& header);
 
   const Header& header_;
   const TextSource& source_;
