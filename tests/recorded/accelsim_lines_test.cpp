@@ -188,5 +188,28 @@ TEST(AccelSimLines, BadFieldsAreNamed) {
               HasSubstr("the stride"));
 }
 
+TEST(AccelSimLines, AnInstructionMeansTheSameWhenItComesAgain) {
+  const Lines accesses{
+      "ffffffff 0 STS 0 4 1 0x40 132 0",          "ffffffff 0 STS 0 4 1 0x7f0002000040 4",
+      "ffffffff 0 STS 0 4 1 0x400 -8 0",          "ffffffff 0 STS 0 4 1 0xfffff0 4 0",
+      "ffffffff 0 STS 0 4 1 0x100000 8192 0",     "ffffffff 0 STS 0 4 1  40\t4",
+      "00000ff0 0 STS.64 0 8 1 0x8 16 0",         "000000ff 0 STS.64 0 8 2 0x8 8 -8 1048576 -1048576 08 8 8",
+      "ffffffff 0 STSM.16.M88.2 0 2 1 0x0 144 0", "ffffffff 0 ST.E 0 4 1 0x7f0002000040 4 0",
+      "ffffffff 0 ST.E 0 4 1 0x7f0001fffff0 4 0", "ffffffff 0 ST.E 0 4 1 0x7f0002fffff0 4 0"};
+  Lines lines;
+  Lines expected;
+  for (const std::string& access : accesses) {
+    lines.insert(lines.end(), 2, "0010 " + access);
+    expected.insert(expected.end(), 2, instructions_of({lines.back()}).at(0));
+  }
+  EXPECT_EQ(instructions_of(lines), expected);
+}
+
+TEST(AccelSimLines, AKnownLineDoesNotMatchALongerWidth) {
+  const std::string off = "0 0 0 0 0010 00000000 1 R100 LDS 1 R200 0";
+  EXPECT_THAT(error_in(accelsim_header() + off + '\n' + off + "x\n"),
+              HasSubstr("expected the width, found '0x'"));
+}
+
 }  // namespace
 }  // namespace smemsim::test

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "models/logic/lane_loops.h"
+
 namespace smemsim::accelsim {
 
 AddressField::Mode AddressField::read(sass::Fields& fields, LaneMask mask) {
@@ -24,7 +26,7 @@ void AddressField::read_list(sass::Fields& fields, LaneMask mask) {
 void AddressField::read_stride(sass::Fields& fields, LaneMask mask) {
   std::uint64_t address = fields.hex("the base address");
   const std::uint64_t stride = fields.signed_decimal("the stride");
-  for (const unsigned lane : Lanes(mask)) lanes_[lane] = std::exchange(address, address + stride);
+  for_lanes(mask, [&](unsigned lane) { lanes_[lane] = std::exchange(address, address + stride); });
 }
 
 void AddressField::read_deltas(sass::Fields& fields, LaneMask mask) {

@@ -60,44 +60,38 @@ void InstructionParser::skip_leading_columns(sass::Fields& fields) {
   for (unsigned column = 0; column < *leading_columns_; ++column) fields.decimal("a block or warp number");
 }
 
-[[gnu::noinline]] InstructionLine& InstructionParser::learn(sass::Fields& fields, Slot& slot) {
+[[gnu::noinline]] InstructionLine& InstructionParser::learn_line(sass::Fields& fields) {
   const char* const start = fields.position();
-  read_fields(fields, known_.front().line);
-  const std::optional<sass::Passage> text = fields.passage_since(start);
-  if (!text) return known_.front().line;
-  std::swap(slot[0], slot[1]);
-  if (slot[0] == 0) {
-    slot[0] = known_.size();
-    known_.emplace_back();
-  }
-  Known& known = known_[slot[0]];
-  known.text = *text;
-  return known.line = known_.front().line;
-}
-
-void InstructionParser::read_fields(sass::Fields& fields, InstructionLine& line) {
-  if (has_source_lines_) line.source_line = fields.decimal("the source line");
-  line.pc = fields.hex("the PC");
+  const std::uint32_t source_line = has_source_lines_ ? fields.decimal("the source line") : 0;
+  const std::uint64_t pc = fields.hex("the PC");
   const std::uint64_t mask = fields.hex("the mask");
   if (mask > kAllLanes) fields.fail("the mask has more than 32 lanes");
-  line.mask = mask;
-  line.site = std::nullopt;
-  line.strided = std::nullopt;
 
+  const char* const statement_start = fields.position();
+  const Statement* statement = statements_.skip(fields);
+  if (statement == nullptr) {
+    Statement read = read_statement(fields);
+    statement = &(statements_.add(statement_start, fields) = std::move(read));
+  }
+  return lines_.add(start, fields) = {*statement, static_cast<LaneMask>(mask), source_line, pc};
+}
+
+Statement InstructionParser::read_statement(sass::Fields& fields) {
+  Statement statement;
   const Registers destinations = read_registers(fields, "the number of destinations");
   if (fields.at_number()) fields.fail("expected an opcode, found a number");
-  line.mnemonic = fields.word("the opcode");
-  line.opcode = opcodes_.decode(line.mnemonic);
-  if (line.opcode.role == sass::Role::kMarker) return;
+  statement.mnemonic = fields.word("the opcode");
+  const sass::Opcode& opcode = statement.opcode = opcodes_.decode(statement.mnemonic);
+  if (opcode.role == sass::Role::kMarker) return statement;
 
   // An access's first source is its address, and its other operands are as wide as the access.
-  const unsigned words = line.opcode.may_access() ? line.opcode.op.value_words() : 1;
-  line.destinations = widened(destinations, 0, words);
-  line.sources = widened(read_registers(fields, "the number of sources"), 1, words);
-  line.highest_place = 0;
-  for (const Registers* registers : {&line.sources, &line.destinations})
-    registers->visit([&](std::uint8_t place) { line.highest_place = std::max(line.highest_place, place); });
-  line.has_addresses = fields.decimal("the width") != 0;
+  const unsigned words = opcode.may_access() ? opcode.op.value_words() : 1;
+  statement.destinations = widened(destinations, 0, words);
+  statement.sources = widened(read_registers(fields, "the number of sources"), 1, words);
+  statement.highest_place =
+      std::max(statement.sources.highest_place(), statement.destinations.highest_place());
+  statement.has_addresses = fields.decimal("the width") != 0;
+  return statement;
 }
 
 }  // namespace smemsim::accelsim

@@ -1,16 +1,15 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "models/logic/instruction.h"
 #include "src/trace/accelsim/scoreboard.h"
 #include "src/trace/packed_record.h"
 #include "src/trace/sass/fields.h"
 #include "src/trace/sass/opcode.h"
+#include "src/trace/sass/passage_cache.h"
 
 namespace smemsim::accelsim {
 
@@ -21,20 +20,24 @@ struct StridedAccess {
   std::uint8_t strides;     ///< from there to the last lane that counts
 };
 
-/// The fields of an instruction up to its width. What follows depends on the opcode.
-struct InstructionLine {
-  LaneMask mask = 0;
-  bool has_addresses = false;
-  std::uint8_t highest_place = 0;  ///< of its registers
+/// The fields of an instruction from its destinations to its width.
+struct Statement {
   Registers sources;
   Registers destinations;
-  // These two are for the caller to fill in.
-  std::optional<StridedAccess> strided;
-  std::optional<SiteId> site;
+  std::uint8_t highest_place = 0;  ///< of those registers
+  bool has_addresses = false;
   sass::Opcode opcode;
+  std::string mnemonic;
+};
+
+/// The fields of an instruction up to its width. What follows depends on the opcode.
+struct InstructionLine : Statement {
+  LaneMask mask = 0;
   std::uint32_t source_line = 0;
   std::uint64_t pc = 0;
-  std::string mnemonic;
+  // These two are for the caller to fill in.
+  std::optional<StridedAccess> strided{};
+  std::optional<SiteId> site{};
 };
 
 /// Reads the instruction lines of one file. Every warp runs the same code, so it remembers the text of
@@ -46,44 +49,24 @@ class InstructionParser {
   /// Leaves `fields` after the width. The result is valid until the next call.
   [[gnu::always_inline]] InstructionLine& parse(sass::Fields& fields) {
     if (leading_columns_ != 0U) skip_leading_columns(fields);
-    const std::size_t hash = hash_of_start(fields.position());
-    for (const std::uint16_t index : slots_[hash]) {
-      if (index != 0 && fields.skip(known_[index].text)) [[likely]]
-        return known_[index].line;
-    }
-    return learn(fields, slots_[hash]);
+    InstructionLine* const known = lines_.skip(fields);
+    return known != nullptr ? *known : learn_line(fields);
   }
 
  private:
-  static constexpr unsigned kSlotBits = 14;
-  /// Indices into `known_`, or 0. A third text with the same hash displaces the older one.
-  using Slot = std::array<std::uint16_t, 2>;
-  struct Known {
-    sass::Passage text;
-    InstructionLine line;
-  };
-
-  /// The first 24 characters hold the PC and the mask, and never an address.
-  static std::size_t hash_of_start(const char* text) {
-    const auto mixed = [text](unsigned offset, std::uint64_t odd) {
-      return sass::eight_characters(text + offset) * odd;
-    };
-    const std::uint64_t hash =
-        mixed(0, 0x9e3779b97f4a7c15) + mixed(8, 0xbf58476d1ce4e5b9) + mixed(16, 0x94d049bb133111eb);
-    return hash >> (64 - kSlotBits);
-  }
-
   unsigned count_leading_columns(sass::Fields fields) const;
   void skip_leading_columns(sass::Fields& fields);
-  InstructionLine& learn(sass::Fields& fields, Slot& slot);
-  void read_fields(sass::Fields& fields, InstructionLine& line);
+  InstructionLine& learn_line(sass::Fields& fields);
+  Statement read_statement(sass::Fields& fields);
 
   bool has_source_lines_;
   /// Block, warp, cluster and SM numbers. No header announces them, so the first instruction has to tell.
   std::optional<unsigned> leading_columns_;
   sass::OpcodeCache opcodes_;
-  std::vector<Slot> slots_ = std::vector<Slot>(std::size_t{1} << kSlotBits);
-  std::vector<Known> known_ = std::vector<Known>(1);  ///< the first serves the line being parsed
+  /// The hashed characters of a line hold its PC and its mask. Neither those nor a statement's hold an
+  /// address.
+  sass::PassageCache<InstructionLine, 3> lines_;
+  sass::PassageCache<Statement, 2> statements_;  ///< for lines that are new only in their PC or mask
 };
 
 }  // namespace smemsim::accelsim

@@ -19,6 +19,7 @@ class Registers {
     if (size_ < kMost) places_[size_++] = number + 1;
   }
   bool empty() const { return size_ == 0; }
+  std::uint8_t highest_place() const { return std::ranges::max(places_); }
 
   /// Visits the place of each in a table: its number plus 1, and 0 for the zero register. That one also pads
   /// them to `kFewest`, so that a load and a store take the same branches.

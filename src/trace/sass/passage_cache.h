@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "src/trace/sass/fields.h"
+
+namespace smemsim::sass {
+
+/// Remembers what runs of fields meant. They are found by their first `8 * kHashedWords` characters, which
+/// should tell most apart and seldom reach past a run's end. Results are valid until the next `add`.
+template <class Meaning, unsigned kHashedWords>
+class PassageCache {
+ public:
+  /// Moves past a known run of fields; null if none comes next.
+  [[gnu::always_inline]] Meaning* skip(Fields& fields) {
+    for (const std::uint16_t index : slot_of(fields.position())) {
+      if (index != 0 && fields.skip(known_[index].text)) [[likely]]
+        return &known_[index].meaning;
+    }
+    return nullptr;
+  }
+
+  /// Makes room for the meaning of the fields since `start`, for the caller to overwrite.
+  Meaning& add(const char* start, const Fields& fields) {
+    const std::optional<Passage> text = fields.passage_since(start);
+    if (!text) return known_.front().meaning;
+    Slot& slot = slot_of(start);
+    std::swap(slot[0], slot[1]);
+    if (slot[0] == 0) {
+      slot[0] = known_.size();
+      known_.emplace_back();
+    }
+    known_[slot[0]].text = *text;
+    return known_[slot[0]].meaning;
+  }
+
+ private:
+  static constexpr unsigned kSlotBits = 14;
+  /// Indices into `known_`, or 0. A third text with the same hash displaces the older one.
+  using Slot = std::array<std::uint16_t, 2>;
+  struct Known {
+    Passage text;
+    Meaning meaning;
+  };
+
+  Slot& slot_of(const char* text) {
+    constexpr std::array<std::uint64_t, 3> kOddFactors{0x9e3779b97f4a7c15, 0xbf58476d1ce4e5b9,
+                                                       0x94d049bb133111eb};
+    std::uint64_t hash = 0;
+    for (unsigned word = 0; word < kHashedWords; ++word)
+      hash += eight_characters(text + 8 * word) * kOddFactors[word];
+    return slots_[hash >> (64 - kSlotBits)];
+  }
+
+  std::vector<Slot> slots_ = std::vector<Slot>(std::size_t{1} << kSlotBits);
+  std::vector<Known> known_ = std::vector<Known>(1);  ///< the first serves texts that are too long to keep
+};
+
+}  // namespace smemsim::sass
