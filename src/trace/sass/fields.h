@@ -14,8 +14,8 @@ namespace smemsim::sass {
 struct Passage {
   std::array<char, 64> text{};
   std::uint8_t length = 0;
-  std::uint8_t compared =
-      0;  ///< takes in the blank or the line end after the last, so no longer field matches
+  /// One more where the line ends after the last field, so that a longer field does not match.
+  std::uint8_t compared = 0;
 };
 
 /// Reads the blank-separated fields of a line from left to right. `what` names a field for error messages.
@@ -30,9 +30,10 @@ class Fields {
 
   /// Where the next field starts.
   const char* position() {
-    while (*at_ <= ' ' && (*at_ == ' ' || *at_ == '\t')) [[unlikely]]++ at_;
+    while (*at_ <= ' ' && (*at_ == ' ' || *at_ == '\t')) ++at_;
     return at_;
   }
+  /// For reading the same fields again.
   const char* mark() const { return at_; }
   void rewind(const char* mark) { at_ = mark; }
   bool done() { return position() == end_; }
