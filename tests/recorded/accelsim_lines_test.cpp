@@ -209,6 +209,7 @@ TEST(AccelSimLines, AKnownLineDoesNotMatchALongerWidth) {
   const std::string off = "0 0 0 0 0010 00000000 1 R100 LDS 1 R200 0";
   EXPECT_THAT(error_in(accelsim_header() + off + '\n' + off + "x\n"),
               HasSubstr("expected the width, found '0x'"));
+  EXPECT_THAT(error_in(accelsim_header() + off + "\r\n" + off + "\r1\r\n"), HasSubstr("expected the width"));
 }
 
 }  // namespace

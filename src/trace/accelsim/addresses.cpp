@@ -32,16 +32,17 @@ void AddressField::read_stride(sass::Fields& fields, LaneMask mask) {
 void AddressField::read_deltas(sass::Fields& fields, LaneMask mask) {
   std::uint64_t address = fields.hex("the base address");
   lanes_[lowest_lane(mask)] = address;
-  const LaneMask later = mask & (mask - 1);
+  LaneMask later = mask & (mask - 1);
   PerLane<std::uint32_t> deltas;
   const unsigned count = fields.short_decimals(lane_count(later), deltas);
-  if (count == kWarpSize - 1) {
-#pragma GCC unroll 32
-    for (unsigned lane = 1; lane < kWarpSize; ++lane)
-      lanes_[lane] = address += static_cast<std::int32_t>(deltas[lane - 1]);
-    return;
-  }
   unsigned index = 0;
+  // The last of a whole warp's deltas is not among them if no space follows it.
+  if (mask == kAllLanes && count >= kWarpSize - 2) {
+#pragma GCC unroll 32
+    for (; index < kWarpSize - 2; ++index)
+      lanes_[index + 1] = address += static_cast<std::int32_t>(deltas[index]);
+    later = lane_bit(kWarpSize - 1);
+  }
   for (const unsigned lane : Lanes(later)) {
     address += index < count ? static_cast<std::int32_t>(deltas[index++])
                              : fields.signed_decimal("a delta for each lane of the mask but the first");

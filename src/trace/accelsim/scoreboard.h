@@ -58,7 +58,10 @@ class Scoreboard {
     needed_ = needed;
   }
 
-  void issue_other() { ++gap_; }
+  void issue_other(const Registers& results) {
+    use(results);
+    ++gap_;
+  }
 
   /// Issues an access or a barrier, which returns its result in `results`, and tells what it waits for.
   Wait issue(OpKind kind, const Registers& results) {

@@ -122,8 +122,7 @@ void Translator::read_barrier_operands(const InstructionLine& line, sass::Fields
 
 void Translator::add_other(const InstructionLine& line, sass::Fields& fields, OpenWarp& warp) {
   Scoreboard& scoreboard = warp.scoreboard;
-  scoreboard.use(line.destinations);
-  scoreboard.issue_other();
+  scoreboard.issue_other(line.destinations);
   if (line.mask == 0) return;
   if (!line.opcode.skipped.empty()) findings_.count(line.opcode.skipped);
   switch (line.opcode.role) {

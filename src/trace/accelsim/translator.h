@@ -18,6 +18,11 @@ struct OpenWarp {
   LaneMask barrier_lanes = 0;  ///< that have reached its latest barrier
   bool after_copy = false;     ///< its latest line was the shared half of an LDGSTS
   bool is_running = false;     ///< it has a line, and the latest is no EXIT
+
+  void note_usual_line() {
+    after_copy = false;
+    is_running = true;
+  }
 };
 
 /// Turns instruction lines into the accesses and barriers of warps.
@@ -65,7 +70,12 @@ class Translator {
   if (role == sass::Role::kMarker) return role;
   warp.scoreboard.cover(line.highest_place);
   warp.scoreboard.use(line.sources);
-  if (!line.strided || !add_strided(line, fields, warp)) add_any(line, fields, warp);
+  if (role == sass::Role::kOther && line.opcode.skipped.empty()) {
+    warp.note_usual_line();
+    warp.scoreboard.issue_other(line.destinations);
+  } else if (!line.strided || !add_strided(line, fields, warp)) {
+    add_any(line, fields, warp);
+  }
   return role;
 }
 
@@ -83,8 +93,7 @@ class Translator {
   }
 
   if (line.mask != kAllLanes) check_predication(line, fields, false);
-  warp.after_copy = false;
-  warp.is_running = true;
+  warp.note_usual_line();
   warp.extent = std::max<Address>(warp.extent, last + access.head.op.bytes);
   const auto [dep, gap] = warp.scoreboard.issue(access.head.op.kind, line.destinations);
   warp.stream.append_like(

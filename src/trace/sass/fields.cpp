@@ -36,7 +36,6 @@ std::optional<Passage> Fields::passage_since(const char* start) const {
   if (length >= passage.text.size()) return std::nullopt;
   std::memcpy(passage.text.data(), start, passage.text.size());
   passage.length = length;
-  passage.compared = at_ == end_ && at_[-1] != ' ' ? length + 1 : length;
   return passage;
 }
 

@@ -14,8 +14,6 @@ namespace smemsim::sass {
 struct Passage {
   std::array<char, 64> text{};
   std::uint8_t length = 0;
-  /// One more where the line ends after the last field, so that a longer field does not match.
-  std::uint8_t compared = 0;
 };
 
 /// Reads the blank-separated fields of a line from left to right. `what` names a field for error messages.
@@ -93,8 +91,10 @@ class Fields {
 
   /// Moves past `passage` if the line goes on with exactly that.
   bool skip(const Passage& passage) {
-    if (!scan::same_start(at_, passage.text.data(), passage.compared)) return false;
-    at_ += passage.length;
+    const char* const stop = at_ + passage.length;
+    if (!scan::same_start(at_, passage.text.data(), passage.length)) return false;
+    if (stop[-1] != ' ' && stop != end_) return false;  // the last field is longer here
+    at_ = stop;
     return true;
   }
 
