@@ -32,9 +32,9 @@ TEST(Scan, ReadsDecimalsUpToTheFirstOfAnotherForm) {
 
 class VectorScan : public testing::Test {
  protected:
-  void SetUp() override {
-    if (&scan::find == &plain_scan::find) GTEST_SKIP() << "this build has no vector instructions";
-  }
+#ifndef __AVX2__
+  void SetUp() override { GTEST_SKIP() << "this build has no vector instructions"; }
+#endif
 
   /// Numbers between spaces, with a few characters replaced by any byte or by a near miss.
   std::string random_text(std::string_view digits, unsigned longest, bool has_signs) {
