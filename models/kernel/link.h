@@ -1,57 +1,19 @@
 #pragma once
 
 #include <systemc>
+#include <utility>
 #include <vector>
 
-#include "models/kernel/port.h"
 #include "models/logic/cycle.h"
 
 namespace smemsim {
 
 /// A bounded first-in, first-out channel from one stage to another. An item shows at a later cycle than it
 /// was sent in, and freed room counts from the next cycle, so the order in which stages step within a cycle
-/// never matters.
+/// never matters. It is a ring, in which each of its two ports keeps its own place.
 template <class T>
 class Link final : public sc_core::sc_interface, public sc_core::sc_object {
  public:
-  Link(const char* name, std::size_t capacity) : sc_object(name), entries_(capacity) {
-    for (std::size_t index = 0; index < capacity; ++index)
-      entries_[index].next = &entries_[(index + 1) % capacity];
-  }
-
-  bool has_room(Cycle now) const { return tail_->free_at <= now; }
-  /// Needs room.
-  void send(T* item, Cycle shows_at) {
-    tail_->item = item;
-    tail_->shows_at = shows_at;
-    tail_->free_at = kNever;
-    tail_ = tail_->next;
-  }
-
-  /// When the oldest item shows; kNever if there is none.
-  Cycle shows_at() const { return head_->shows_at; }
-  bool shows(Cycle now) const { return shows_at() <= now; }
-  /// These two need an item that shows.
-  T& front() const { return *head_->item; }
-  T& take(Cycle now) {
-    T& item = front();
-    head_->shows_at = kNever;
-    head_->free_at = now + 1;
-    head_ = head_->next;
-    return item;
-  }
-
-  /// Calls `visit(item, shows_at)` for all items, the oldest first.
-  template <class Visit>
-  void for_each(const Visit& visit) const {
-    const Entry* entry = head_;
-    for (std::size_t seen = 0; seen < entries_.size() && entry->shows_at != kNever;
-         ++seen, entry = entry->next) {
-      visit(*entry->item, entry->shows_at);
-    }
-  }
-
- private:
   struct Entry {
     T* item = nullptr;
     Cycle shows_at = kNever;
@@ -59,12 +21,79 @@ class Link final : public sc_core::sc_interface, public sc_core::sc_object {
     Entry* next = nullptr;
   };
 
+  Link(const char* name, std::size_t capacity) : sc_object(name), entries_(capacity) {
+    for (std::size_t index = 0; index < capacity; ++index)
+      entries_[index].next = &entries_[(index + 1) % capacity];
+  }
+
+  Entry* first_entry() { return entries_.data(); }
+
+ private:
   std::vector<Entry> entries_;
-  Entry* head_ = entries_.data();
-  Entry* tail_ = entries_.data();
 };
 
+/// One end of a link. A link has one port of each kind below.
 template <class T>
-using LinkPort = Port<Link<T>>;
+class LinkPort : public sc_core::sc_port<Link<T>> {
+ public:
+  using sc_core::sc_port<Link<T>>::sc_port;
+
+ protected:
+  typename Link<T>::Entry* entry_ = nullptr;
+
+ private:
+  void end_of_elaboration() override { entry_ = (*this)->first_entry(); }
+};
+
+/// The sender's end.
+template <class T>
+class LinkOut final : public LinkPort<T> {
+ public:
+  using LinkPort<T>::LinkPort;
+
+  bool has_room(Cycle now) const { return entry_->free_at <= now; }
+  /// Needs room.
+  void send(T& item, Cycle shows_at) {
+    auto& entry = *std::exchange(entry_, entry_->next);
+    entry.item = &item;
+    entry.shows_at = shows_at;
+    entry.free_at = kNever;
+  }
+
+ private:
+  using LinkPort<T>::entry_;
+};
+
+/// The receiver's end.
+template <class T>
+class LinkIn final : public LinkPort<T> {
+ public:
+  using LinkPort<T>::LinkPort;
+
+  /// When the oldest item shows; kNever if there is none.
+  Cycle shows_at() const { return entry_->shows_at; }
+  bool shows(Cycle now) const { return shows_at() <= now; }
+  /// These two need an item that shows.
+  T& front() const { return *entry_->item; }
+  T& take(Cycle now) {
+    auto& entry = *std::exchange(entry_, entry_->next);
+    entry.shows_at = kNever;
+    entry.free_at = now + 1;
+    return *entry.item;
+  }
+
+  /// Calls `visit(item, shows_at)` for all items, the oldest first.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (const auto* entry = entry_; entry->shows_at != kNever;) {
+      visit(*entry->item, entry->shows_at);
+      entry = entry->next;
+      if (entry == entry_) break;
+    }
+  }
+
+ private:
+  using LinkPort<T>::entry_;
+};
 
 }  // namespace smemsim

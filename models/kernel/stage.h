@@ -23,6 +23,7 @@ class Stage : public sc_core::sc_module {
   Stage(const sc_core::sc_module_name& name, Timebase& timebase);
 
   Timebase& timebase() const { return timebase_; }
+  bool watched() const { return __builtin_expect(static_cast<long>(probe_ != nullptr), 0) != 0; }
   Probe* probe() const { return probe_; }
 
  private:
@@ -32,12 +33,5 @@ class Stage : public sc_core::sc_module {
   Timebase& timebase_;
   Probe* probe_ = nullptr;
 };
-
-/// The first of `cycles` that comes after `now`; else kNever.
-constexpr Cycle first_after(Cycle now, std::initializer_list<Cycle> cycles) {
-  Cycle first = kNever;
-  for (const Cycle cycle : cycles) first = cycle > now && cycle < first ? cycle : first;
-  return first;
-}
 
 }  // namespace smemsim

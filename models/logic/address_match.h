@@ -5,14 +5,26 @@
 namespace smemsim {
 
 /// Those of `lanes` whose address is `wanted`.
-inline LaneMask lanes_at(const PerLane<Address>& address, LaneMask lanes, Address wanted) {
+[[gnu::always_inline]] inline LaneMask lanes_at(const PerLane<Address>& address, LaneMask lanes,
+                                                Address wanted) {
   return lanes & lanes_where([&](unsigned lane) { return address[lane] == wanted; });
 }
 
 /// Those of `lanes` whose address lies in the same 32-bit word as `wanted`.
-inline LaneMask lanes_at_word(const PerLane<Address>& address, LaneMask lanes, Address wanted) {
+[[gnu::always_inline]] inline LaneMask lanes_at_word(const PerLane<Address>& address, LaneMask lanes,
+                                                     Address wanted) {
   return lanes &
          lanes_where([&](unsigned lane) { return address[lane] / kWordBytes == wanted / kWordBytes; });
+}
+
+/// Calls `visit(group)` for each group of `lanes` that has one address, by their lowest lanes.
+template <class Visit>
+void for_each_address(const PerLane<Address>& address, LaneMask lanes, const Visit& visit) {
+  while (lanes != 0) {
+    const LaneMask group = lanes_at(address, lanes, address[lowest_lane(lanes)]);
+    lanes &= ~group;
+    visit(group);
+  }
 }
 
 }  // namespace smemsim

@@ -1,48 +1,70 @@
 #include "models/logic/bank_storage.h"
 
 #include <algorithm>
+#include <cstring>
+
+#include "models/logic/address_match.h"
+#include "models/logic/byte_field.h"
 
 namespace smemsim {
 
-BankStorage::BankStorage(const BankParameters& banks, unsigned bytes)
-    : map_(banks), words_(std::size_t{rows_for(banks, bytes)} * map_.columns()) {}
+static_assert(std::endian::native == std::endian::little, "as on a GPU");
 
-template <class Visit>
-void BankStorage::for_open_cells(const RowSelect& select, const Visit& visit) {
-  const unsigned columns = map_.columns();
-  const unsigned words_per_bank = map_.words_per_bank();
-  select.for_groups([&](unsigned first_bank, LaneMask open) {
-    PerLane<unsigned> row_start;
-    for (unsigned bank = 0; bank < kWarpSize; ++bank)
-      row_start[bank] = select.row(std::size_t{first_bank} + bank) * columns;
-    Word* const cells = words_.data();
-    if (words_per_bank == 1) {
-      return for_lanes(open, [&](std::size_t bank) {
-        visit(first_bank + bank, (cells + first_bank + bank)[row_start[bank]]);
-      });
+Word after_writes(const Wavefront& wavefront, Address at, Word word) {
+  if (!wavefront.writes()) return word;
+  const Instruction& instruction = wavefront.request->instruction;
+  for (unsigned index = 0; index < instruction.op.words(); ++index) {
+    const Address wanted = at - wavefront.request->base - index * kWordBytes;
+    for (const unsigned lane : Lanes(lanes_at_word(instruction.address, wavefront.writers(index), wanted))) {
+      const ByteField field(instruction.address[lane], instruction.op.bytes);
+      word = field.insert(word, wavefront.write_data()[index][lane]);
     }
-    for (const unsigned bank : Lanes(open)) {
-      const Column first = map_.first_column(first_bank + bank);
-      for (Column column = first; column < first + words_per_bank; ++column)
-        visit(column, cells[row_start[bank] + column]);
-    }
-  });
+  }
+  return word;
+}
+
+BankStorage::BankStorage(const BankParameters& banks, unsigned bytes)
+    : row_bytes_(banks.row_bytes()), bytes_(std::size_t{rows_for(banks, bytes)} * row_bytes_) {}
+
+template <class Value>
+[[gnu::always_inline]] inline void BankStorage::move_values(Wavefront& wavefront, unsigned word) {
+  const PerLane<Address>& address = wavefront.request->instruction.address;
+  std::byte* const memory = bytes_.data() + wavefront.request->base + std::size_t{word} * kWordBytes;
+  if (wavefront.reads()) {
+    PerLane<Word>& values = wavefront.read_data()[word];
+    for_lanes(wavefront.granted[word], [&](std::size_t lane) {
+      Value value = 0;
+      std::memcpy(&value, memory + address[lane], sizeof value);
+      values[lane] = value;
+    });
+  }
+  if (wavefront.writes()) {
+    const PerLane<Word>& values = wavefront.write_data()[word];
+    for_lanes(wavefront.writers(word),
+              [&](std::size_t lane) { std::memcpy(memory + address[lane], &values[lane], sizeof(Value)); });
+  }
 }
 
 void BankStorage::access(Wavefront& wavefront) {
-  if (wavefront.reads()) {
-    for_open_cells(wavefront.select,
-                   [&](std::size_t column, Word cell) { wavefront.read_data[column] = cell; });
-  }
-  if (wavefront.writes()) {
-    for_open_cells(wavefront.select, [&](std::size_t column, Word& cell) {
-      cell = merge_bytes(cell, wavefront.write_data[column], wavefront.enables[column]);
-    });
-  }
+  const unsigned bytes = wavefront.request->instruction.op.bytes;
+  if (bytes == kWordBytes) return move_values<Word>(wavefront, 0);
+  move_other_sizes(wavefront, bytes);
+}
+
+[[gnu::noinline]] void BankStorage::move_other_sizes(Wavefront& wavefront, unsigned bytes) {
+  if (bytes == 1) return move_values<std::uint8_t>(wavefront, 0);
+  if (bytes == 2) return move_values<std::uint16_t>(wavefront, 0);
+  for (unsigned word = 0; word < bytes / kWordBytes; ++word) move_values<Word>(wavefront, word);
 }
 
 void BankStorage::clear(Row first, unsigned rows) {
-  std::fill_n(words_.data() + first * map_.columns(), rows * map_.columns(), 0);
+  std::fill_n(bytes_.data() + std::size_t{first} * row_bytes_, rows * row_bytes_, std::byte{0});
+}
+
+Word BankStorage::word(Address at) const {
+  Word word = 0;
+  std::memcpy(&word, &bytes_[at - at % kWordBytes], sizeof word);
+  return word;
 }
 
 }  // namespace smemsim

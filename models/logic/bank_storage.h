@@ -12,24 +12,28 @@ constexpr unsigned rows_for(const BankParameters& banks, unsigned bytes) {
   return (bytes + banks.row_bytes() - 1) / banks.row_bytes();
 }
 
-/// The contents of the banks. They know rows and columns, never lanes or addresses.
+/// What `word`, which lies at `at` in the SM's memory, becomes when the wavefront writes.
+Word after_writes(const Wavefront& wavefront, Address at, Word word);
+
+/// The contents of the banks, row after row. Only a wavefront's granted lanes reach them.
 class BankStorage {
  public:
   BankStorage(const BankParameters& banks, unsigned bytes);
 
-  /// Each open bank reads its row and then writes its enabled bytes, as the wavefront's action asks.
+  /// The banks read and then write, as the wavefront's action asks. A narrow access enables only its bytes.
+  /// Lanes write in ascending order, so that merged atomics leave the value of the last.
   void access(Wavefront& wavefront);
   void clear(Row first, unsigned rows);
-  Word word(Row row, Column column) const { return words_[row * map_.columns() + column]; }
-  const BankMap& map() const { return map_; }
+  /// The word that holds byte `at` of the SM's memory.
+  Word word(Address at) const;
 
  private:
-  /// Calls `visit(column, cell)` for each word of each open row.
-  template <class Visit>
-  void for_open_cells(const RowSelect& select, const Visit& visit);
+  template <class Value>
+  void move_values(Wavefront& wavefront, unsigned word);
+  void move_other_sizes(Wavefront& wavefront, unsigned bytes);
 
-  BankMap map_;
-  std::vector<Word> words_;
+  unsigned row_bytes_;
+  std::vector<std::byte> bytes_;
 };
 
 }  // namespace smemsim

@@ -4,7 +4,7 @@
 
 #include "models/logic/bank_map.h"
 #include "models/logic/instruction.h"
-#include "models/logic/row_select.h"
+#include "models/logic/word_masks.h"
 
 namespace smemsim {
 
@@ -17,31 +17,49 @@ enum class Sharing : std::uint8_t {
   kEveryLane,  ///< not hardware: see CrossbarParameters::ignore_conflicts
 };
 
-/// For each word of a lane's access, a set of lanes.
-using WordMasks = std::array<LaneMask, kMaxLaneWords>;
-using Placements = std::array<Placement, kMaxLaneWords>;
+/// What the lanes of one access ask of the banks.
+struct Claims {
+  std::array<Placement, kMaxLaneWords> placements{};
+  /// Whether lanes meet with all their words or none, so that the first word speaks for them all. Then each
+  /// lane knows those that want its bank, and those that want its row.
+  bool lined_up = false;
+  alignas(32) LaneSets same_bank{};
+  LaneSets same_row{};
+};
 
-constexpr LaneMask any_word(const WordMasks& masks) { return masks[0] | masks[1] | masks[2] | masks[3]; }
-/// How many of the masks need a look: most accesses have one word.
-constexpr unsigned word_count(const WordMasks& masks) {
-  return (masks[1] | masks[2] | masks[3]) == 0 ? 1 : kMaxLaneWords;
-}
+/// The lanes and words that wait for a pass.
+struct Pending {
+  WordMasks words{};
+  LaneMask lanes = 0;  ///< that have a word here
+};
 
-/// Decides who goes in one pass. Lower lanes have priority, and some lane always goes.
+struct Grant {
+  WordMasks words{};
+  LaneMask finished = 0;  ///< lanes that it leaves without a pending word
+  /// A lane that must go whole needs two rows that cannot be open together, and so a pass for each.
+  bool straddles = false;
+};
+
+/// Decides who goes in one pass. A bank opens one row, that of the lowest lane that wants it.
 class ConflictResolver {
  public:
   explicit ConflictResolver(const BankParameters& banks);
 
-  /// Opens rows in `select` and returns the part of `pending` that they serve.
-  WordMasks grant(const PerLane<Address>& address, const Placements& placements, const WordMasks& pending,
-                  Sharing sharing, RowSelect& select) const;
+  /// A quick test that holds for most one-word accesses without a conflict, and for none that has one.
+  bool plainly_apart(const PerLane<Address>& address) const;
+
+  void claim(const Instruction& instruction, Claims& claims) const;
+  /// The part of `pending` that one pass serves. Some lane always goes.
+  Grant grant(const PerLane<Address>& address, const Claims& claims, const Pending& pending,
+              Sharing sharing) const;
+  /// Whether the lanes can all decide at once, as they usually can; `grant` is then `grant_at_once`.
+  static bool decides_at_once(const Claims& claims, Sharing sharing) {
+    return sharing == Sharing::kSameRow && claims.lined_up;
+  }
+  static Grant grant_at_once(const Claims& claims, const Pending& pending);
 
  private:
-  WordMasks grant_words(const Placements& placements, const WordMasks& pending, RowSelect& select) const;
-  WordMasks grant_lanes(const PerLane<Address>& address, const Placements& placements,
-                        const WordMasks& pending, Sharing sharing, RowSelect& select) const;
-
-  unsigned banks_;
+  BankMap map_;
   BankAddressing addressing_;
 };
 

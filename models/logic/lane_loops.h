@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/logic/lanes.h"
+#include "models/logic/lane_vectors.h"
 
 // Loops over the lanes of a warp, in forms that compile to straight-line or vector code.
 namespace smemsim {
@@ -8,28 +8,21 @@ namespace smemsim {
 /// The lanes for which `test(lane)` holds. Every lane is tested.
 template <class Test>
 [[gnu::always_inline]] inline LaneMask lanes_where(const Test& test) {
-  static constexpr PerLane<LaneMask> kBits = [] {
-    PerLane<LaneMask> bits{};
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) bits[lane] = lane_bit(lane);
-    return bits;
-  }();
-  LaneMask mask = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) mask |= kBits[lane] & -static_cast<LaneMask>(test(lane));
-  return mask;
+  PerLane<LaneMask> flags;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) flags[lane] = -static_cast<LaneMask>(test(lane));
+  return lane_vectors::flagged_lanes(flags);
 }
 
-/// Visits the lanes of a mask, the highest first, so that the lowest has the last word.
-template <class Visit>
-[[gnu::always_inline]] inline void for_lanes_downwards(LaneMask lanes, const Visit& visit) {
-  if (lanes == kAllLanes) {
-#pragma GCC unroll 32
-    for (unsigned done = 0; done < kWarpSize; ++done) visit(kWarpSize - 1 - done);
-    return;
-  }
-  while (lanes != 0) {
-    const unsigned lane = highest_lane(lanes);
-    lanes ^= lane_bit(lane);
-    visit(lane);
+/// For each lane, the lanes that have the same key, as CUDA's __match_any_sync finds them.
+[[gnu::always_inline]] inline void match_lanes(const PerLane<std::uint32_t>& __restrict keys,
+                                               LaneSets& __restrict sets) {
+  std::uint32_t differing = 0;
+  for (const std::uint32_t key : keys) differing |= key ^ keys[0];
+  lane_vectors::match_bits(keys, 0, sets);
+  for (unsigned shift = kMatchBits; std::uint64_t{differing} >> shift != 0; shift += kMatchBits) {
+    LaneSets further;
+    lane_vectors::match_bits(keys, shift, further);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) sets[lane] &= further[lane];
   }
 }
 

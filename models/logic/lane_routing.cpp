@@ -2,6 +2,9 @@
 
 #include <numeric>
 
+#include "models/logic/byte_field.h"
+#include "models/logic/lane_loops.h"
+
 namespace smemsim {
 namespace {
 
@@ -60,23 +63,8 @@ void prepare_operands(Instruction& instruction, unsigned warp) {
   if (op.is_matrix()) fragments_to_rows(op, instruction.data);
 }
 
-void route_read_data(const Wavefront& wavefront, LaneValues& result) {
-  const Placements& placements = wavefront.request->progress.placements;
-  for (unsigned word = word_count(wavefront.granted); word-- > 0;) {
-    for_lanes(wavefront.granted[word], [&](std::size_t lane) {
-      result[word][lane] = wavefront.read_data[placements[word].column[lane]];
-    });
-  }
-}
-
 void finish_result(const Instruction& instruction, LaneValues& result) {
-  const Operation& op = instruction.op;
-  if (op.bytes < kWordBytes) {
-    for (const unsigned lane : Lanes(instruction.active)) {
-      result[0][lane] = ByteField(instruction.address[lane], op.bytes).extract(result[0][lane]);
-    }
-  }
-  if (op.is_matrix()) rows_to_fragments(op, result);
+  if (instruction.op.kind == OpKind::kLoadMatrix) rows_to_fragments(instruction.op, result);
 }
 
 }  // namespace smemsim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/logic/wavefront.h"
+#include "models/logic/instruction.h"
 
 namespace smemsim {
 
@@ -8,10 +8,7 @@ namespace smemsim {
 /// `warp` gives the thread indices that stand in for missing data.
 void prepare_operands(Instruction& instruction, unsigned warp);
 
-/// Hands each granted lane the word that its bank read.
-void route_read_data(const Wavefront& wavefront, LaneValues& result);
-
-/// Turns the whole words that the lanes gathered into their results: narrow values, or matrix fragments.
+/// Turns the rows that an ldmatrix has gathered into fragments. Any other result is complete as it is.
 void finish_result(const Instruction& instruction, LaneValues& result);
 
 /// The lanes that receive a value.

@@ -20,6 +20,9 @@ inline constexpr LaneMask kAllLanes = ~LaneMask{0};
 template <class T>
 using PerLane = std::array<T, kWarpSize>;
 
+/// For each lane, a set of lanes.
+using LaneSets = PerLane<LaneMask>;
+
 /// Up to 128 bits a lane, held as a GPU holds them: `values[word][lane]`, least significant word first.
 using LaneValues = std::array<PerLane<Word>, kMaxLaneWords>;
 
@@ -29,6 +32,13 @@ constexpr LaneMask first_lanes(unsigned count) { return count < kWarpSize ? lane
 constexpr unsigned lowest_lane(LaneMask mask) { return std::countr_zero(mask); }
 constexpr unsigned highest_lane(LaneMask mask) { return (kWarpSize - 1) ^ std::countl_zero(mask); }
 constexpr unsigned lane_count(LaneMask mask) { return std::popcount(mask); }
+
+/// `lane_bit` as a table, with which the compiler tests many lanes at once.
+inline constexpr PerLane<LaneMask> kLaneBits = [] {
+  PerLane<LaneMask> bits{};
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) bits[lane] = lane_bit(lane);
+  return bits;
+}();
 
 /// The positions of the set bits of a mask, in ascending order: `for (unsigned lane : Lanes(mask))`.
 template <class Mask>

@@ -22,10 +22,12 @@ class ReturnBus {
   /// When a request completes whose last wavefront has come back from the banks in cycle `now`.
   Cycle completion(const Request& request, Cycle now) {
     const Operation& op = request.instruction.op;
-    if (!op.returns_values()) return std::max(free_at_, now + 1) + rest_of_latency_;
     // Each matrix is a whole register, so all but the last have left already.
-    free_at_ = std::max(free_at_, now) + (op.is_matrix() ? 1 : request.progress.plan.phases());
-    return free_at_ + rest_of_latency_;
+    const unsigned phases = op.is_matrix() ? 1 : request.plan.phases();
+    // A store does not take the bus, but keeps its place in the order.
+    const Cycle taken = Cycle{op.returns_values()} * phases;
+    free_at_ = std::max(free_at_, now) + taken;
+    return std::max(free_at_, now + 1) + rest_of_latency_;
   }
 
  private:

@@ -15,8 +15,9 @@ InstructionHeader first_of_last_warp(Block& block) {
   return {};
 }
 
-[[noreturn]] void refuse_address(const Parameters& parameters, const BlockInfo& block, unsigned warp,
-                                 const Instruction& instruction, unsigned lane) {
+[[noreturn, gnu::noinline]] void refuse_address(const Parameters& parameters, const BlockInfo& block,
+                                                unsigned warp, const Instruction& instruction,
+                                                unsigned lane) {
   const Address address = instruction.address[lane];
   const std::string subject =
       "address " + to_string(address) + " (warp " + to_string(warp) + ", lane " + to_string(lane) + ") is ";
@@ -32,16 +33,30 @@ InstructionHeader first_of_last_warp(Block& block) {
                      instruction);
 }
 
-[[noreturn]] void refuse_operation(const Parameters& parameters, const Instruction& instruction) {
+[[noreturn, gnu::noinline]] void refuse_operation(const Parameters& parameters,
+                                                  const Instruction& instruction) {
   throw ProgramFault(to_string(instruction.op) + " is not supported on " + parameters.name, instruction);
 }
 
-[[noreturn]] void refuse_missing_row(const Instruction& instruction) {
+[[noreturn, gnu::noinline]] void refuse_barrier(const Instruction& instruction) {
+  throw ProgramFault("a block has barriers 0 to " + to_string(kBarriersPerBlock - 1), instruction);
+}
+
+[[noreturn, gnu::noinline]] void refuse_missing_row(const Instruction& instruction) {
   const LaneMask rows = instruction.op.address_lanes();
   throw ProgramFault(to_string(instruction.op) + " needs a row address in each of lanes 0 to " +
                          to_string(highest_lane(rows)) + ", but lane " +
                          to_string(lowest_lane(rows & ~instruction.active)) + " is inactive",
                      instruction);
+}
+
+LaneMask check_operation(const Parameters& parameters, const Instruction& instruction) {
+  const Operation& op = instruction.op;
+  if (!parameters.sm.operations.covers(op)) refuse_operation(parameters, instruction);
+  if (op.is_barrier() && instruction.barrier_id >= kBarriersPerBlock) refuse_barrier(instruction);
+  const LaneMask lanes = op.is_barrier() ? 0 : instruction.active & op.address_lanes();
+  if (op.is_matrix() && lanes != 0 && lanes != op.address_lanes()) refuse_missing_row(instruction);
+  return lanes;
 }
 
 }  // namespace
@@ -62,24 +77,23 @@ void check_block(const Parameters& parameters, Block& block) {
   }
 }
 
-void check_instruction(const Parameters& parameters, const BlockInfo& block, unsigned warp,
-                       const Instruction& instruction) {
+LaneMask check_instruction(const Parameters& parameters, const BlockInfo& block, unsigned warp,
+                           const Instruction& instruction) {
   const Operation& op = instruction.op;
-  if (!parameters.sm.operations.covers(op)) refuse_operation(parameters, instruction);
-  if (op.is_barrier()) {
-    if (instruction.barrier_id < kBarriersPerBlock) return;
-    throw ProgramFault("a block has barriers 0 to " + to_string(kBarriersPerBlock - 1), instruction);
-  }
-  const LaneMask lanes = instruction.active & op.address_lanes();
-  if (op.is_matrix() && lanes != 0 && lanes != op.address_lanes()) refuse_missing_row(instruction);
+  // Plain loads and stores have no rule but those on their addresses.
+  const LaneMask lanes = op.is_any({OpKind::kLoad, OpKind::kStore})
+                             ? instruction.active
+                             : check_operation(parameters, instruction);
 
+  // A misaligned address turns into a huge one.
   const Address low_bits = op.bytes - 1U;
   const Address end = allocation_bytes(parameters.sm, block) & ~low_bits;
   const LaneMask bad = lanes & lanes_where([&](unsigned lane) {
-                         return static_cast<int>((instruction.address[lane] & low_bits) != 0) |
-                                static_cast<int>(instruction.address[lane] >= end);
+                         const Address address = instruction.address[lane];
+                         return (address | -(address & low_bits)) >= end;
                        });
   if (bad != 0) refuse_address(parameters, block, warp, instruction, lowest_lane(bad));
+  return lanes;
 }
 
 }  // namespace smemsim

@@ -35,8 +35,8 @@ inline unsigned allocation_bytes(const SmParameters& sm, const BlockInfo& block)
 void check_block(const Parameters& parameters, Block& block);
 
 /// Throws ProgramFault unless the chip has the operation and every address is aligned and inside the block's
-/// memory.
-void check_instruction(const Parameters& parameters, const BlockInfo& block, unsigned warp,
-                       const Instruction& instruction);
+/// memory. Returns the active lanes that give an address.
+LaneMask check_instruction(const Parameters& parameters, const BlockInfo& block, unsigned warp,
+                           const Instruction& instruction);
 
 }  // namespace smemsim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 #include <string>
 
@@ -19,6 +20,9 @@ enum class OpKind : std::uint8_t {
   kBarrier,
   kBarrierArrive,  ///< counts towards a barrier without waiting for it
 };
+
+constexpr std::size_t index_of(OpKind kind) { return static_cast<std::size_t>(kind); }
+inline constexpr std::size_t kOpKinds = index_of(OpKind::kBarrierArrive) + 1;
 
 /// kAddOne is an add of the constant 1 whose result is unused. Some chips merge its lanes.
 enum class AtomicOp : std::uint8_t { kAdd, kMin, kMax, kInc, kDec, kAnd, kOr, kXor, kExch, kCas, kAddOne };
@@ -48,6 +52,12 @@ struct Operation {
   }
   static constexpr Operation barrier(OpKind kind = OpKind::kBarrier) { return plain(kind, 0); }
 
+  /// Takes no branch: loads and stores follow each other in no order that a processor could guess.
+  constexpr bool is_any(std::initializer_list<OpKind> kinds) const {
+    unsigned set = 0;
+    for (const OpKind one : kinds) set |= 1U << index_of(one);
+    return (set >> index_of(kind) & 1) != 0;
+  }
   constexpr bool is_barrier() const { return kind == OpKind::kBarrier || kind == OpKind::kBarrierArrive; }
   constexpr bool is_matrix() const { return matrices != 0; }
   constexpr bool is_load() const { return kind == OpKind::kLoad || kind == OpKind::kLoadMatrix; }
@@ -56,7 +66,9 @@ struct Operation {
   constexpr bool is_store() const {
     return kind == OpKind::kStore || kind == OpKind::kStoreMatrix || kind == OpKind::kAsyncCopy;
   }
-  constexpr bool returns_values() const { return is_load() || kind == OpKind::kAtomic; }
+  constexpr bool returns_values() const {
+    return is_any({OpKind::kLoad, OpKind::kLoadMatrix, OpKind::kAtomic});
+  }
 
   /// The lanes whose addresses the operation uses: one a row for a matrix operation.
   constexpr LaneMask address_lanes() const {

@@ -65,7 +65,7 @@ struct CrossbarParameters {
   unsigned slots = 1;
   unsigned slot_depth = 1;
   unsigned load_latency = 0;  ///< from issue to result, for a load of one phase and one wavefront
-  /// Not hardware: every phase takes one pass, to price the conflicts. Loaded values are then meaningless.
+  /// Not hardware: every phase takes one pass, to price the conflicts. Values then follow no chip's rules.
   bool ignore_conflicts = false;
 };
 

@@ -1,7 +1,5 @@
 #include "models/logic/pass_sequencer.h"
 
-#include <algorithm>
-
 #include "models/logic/address_match.h"
 
 namespace smemsim {
@@ -18,10 +16,8 @@ bool open_phase(Progress& progress, unsigned index) {
     const Phase phase = progress.plan.phase(index);
     const LaneMask lanes = phase.lanes & progress.sweep_lanes;
     if (lanes == 0) continue;
-    for (unsigned word = 0; word < kMaxLaneWords; ++word) {
-      progress.pending[word] =
-          word >= phase.first_word && word < phase.end_word ? lanes & ~progress.failing_lanes : 0;
-    }
+    const LaneMask served = lanes & ~progress.failing_lanes;
+    progress.pending = {{served, phase.first_word, phase.end_word}, served};
     progress.phase = index;
     progress.phase_begun = false;
     return true;
@@ -29,12 +25,10 @@ bool open_phase(Progress& progress, unsigned index) {
   return false;
 }
 
-/// Where all banks open the same row, a lane that goes whole but lies across two rows needs a pass for each.
-[[gnu::noinline]] bool needs_two_rows(const ConflictResolver& resolver, const Instruction& instruction,
-                                      const Progress& progress, const Pass& pass) {
-  RowSelect select;
-  return resolver.grant(instruction.address, progress.placements, pass.granted, Sharing::kSameRow, select) !=
-         pass.granted;
+void begin_sweep(Progress& progress, LaneMask lanes, Sweep sweep) {
+  progress.sweep_lanes = lanes;
+  progress.sweep = sweep;
+  open_phase(progress, 0);
 }
 
 LaneMask first_at_each_word(const PerLane<Address>& address, LaneMask lanes) {
@@ -50,75 +44,100 @@ LaneMask first_at_each_word(const PerLane<Address>& address, LaneMask lanes) {
 }  // namespace
 
 PassSequencer::PassSequencer(const Parameters& parameters)
-    : map_(parameters.banks),
-      planner_(parameters),
+    : planner_(parameters),
       resolver_(parameters.banks),
       atomics_(parameters.atomics),
-      load_sharing_(sharing_for(parameters.crossbar.broadcast)),
-      store_sharing_(parameters.write_arbiter.policy == WritePolicy::kSerialize ? Sharing::kDistinctBytes
-                                                                                : Sharing::kSameRow),
-      ignore_conflicts_(parameters.crossbar.ignore_conflicts) {}
+      ignore_conflicts_(parameters.crossbar.ignore_conflicts) {
+  const Sweep read = sweep(BankAction::kRead, sharing_for(parameters.crossbar.broadcast));
+  const bool serializes = parameters.write_arbiter.policy == WritePolicy::kSerialize;
+  const Sweep write = sweep(BankAction::kWrite, serializes ? Sharing::kDistinctBytes : Sharing::kSameRow);
+  sweeps_[index_of(OpKind::kAtomic)] = sweeps_[index_of(OpKind::kReduction)] =
+      sweep(BankAction::kUpdate, Sharing::kOneLane);
+  sweeps_[index_of(OpKind::kLoad)] = sweeps_[index_of(OpKind::kLoadMatrix)] = read;
+  sweeps_[index_of(OpKind::kStore)] = sweeps_[index_of(OpKind::kStoreMatrix)] = write;
+  // Unlike a store, a copy does not merge lanes that share an address.
+  sweeps_[index_of(OpKind::kAsyncCopy)] = sweep(BankAction::kWrite, Sharing::kOneLane);
+}
 
-[[gnu::flatten]] void PassSequencer::begin(const Instruction& instruction, Row first_row,
-                                           Progress& progress) const {
-  const Operation& op = instruction.op;
-  progress.plan = planner_.plan(instruction);
-  for (unsigned word = 0; word < op.words(); ++word) {
-    map_.place(instruction.address, word, first_row, progress.placements[word]);
+[[gnu::flatten]] bool PassSequencer::only_pass(const Instruction& instruction, Pass& pass) const {
+  const Sweep sweep = sweeps_[index_of(instruction.op.kind)];
+  if (sweep.sharing != Sharing::kSameRow || !planner_.is_one_word_phase(instruction.op) ||
+      !resolver_.plainly_apart(instruction.address)) {
+    return false;
   }
+  const WordMasks lanes(instruction.active, 0, 1);
+  pass = {.action = sweep.action,
+          .sharing = sweep.sharing,
+          .sequel = Sequel::kDone,
+          .pending = lanes,
+          .granted = lanes};
+  return true;
+}
+
+[[gnu::flatten]] void PassSequencer::begin(const Instruction& instruction, Progress& progress) const {
+  const Operation& op = instruction.op;
+  resolver_.claim(instruction, progress.claims);
   progress.cost = {};
   progress.looping_lanes = 0;
   progress.failing_lanes = 0;
   progress.passes_per_grant = 1;
+  progress.passes_of_grant = 0;
+  if (op.is_atomic()) return begin_atomic(instruction, progress);
+  progress.plan = planner_.plan(instruction);
+  begin_sweep(progress, instruction.active & op.address_lanes(), sweeps_[index_of(op.kind)]);
+}
 
-  const LaneMask lanes = instruction.active & op.address_lanes();
-  if (op.is_load()) return begin_sweep(progress, lanes, BankAction::kRead, load_sharing_);
-  // Unlike a store, a copy does not merge lanes that share an address.
-  if (op.kind == OpKind::kAsyncCopy)
-    return begin_sweep(progress, lanes, BankAction::kWrite, Sharing::kOneLane);
-  if (op.is_store()) return begin_sweep(progress, lanes, BankAction::kWrite, store_sharing_);
-  if (runs_as_loop(atomics_, op)) return begin_loop_turn(instruction, lanes, progress);
+[[gnu::noinline]] void PassSequencer::begin_atomic(const Instruction& instruction, Progress& progress) const {
+  const Operation& op = instruction.op;
+  if (runs_as_loop(atomics_, op)) return begin_loop_turn(instruction, instruction.active, progress);
+  progress.plan = planner_.plan(instruction);
   if (op.is_cas()) progress.passes_per_grant = atomics_.cas_passes;
   const bool merges = op.atomic == AtomicOp::kAddOne && atomics_.merge_increments;
-  begin_sweep(progress, lanes, BankAction::kUpdate, merges ? Sharing::kSameRow : Sharing::kOneLane);
+  begin_sweep(progress, instruction.active,
+              merges ? sweep(BankAction::kUpdate, Sharing::kSameRow) : sweeps_[index_of(op.kind)]);
 }
 
-void PassSequencer::begin_sweep(Progress& progress, LaneMask lanes, BankAction action,
-                                Sharing sharing) const {
-  progress.sweep_lanes = lanes;
-  progress.action = action;
-  progress.sharing = ignore_conflicts_ ? Sharing::kEveryLane : sharing;
-  progress.passes_of_grant = 0;
-  open_phase(progress, 0);
-}
-
-[[gnu::flatten]] void PassSequencer::next_pass(const Instruction& instruction, Progress& progress,
-                                               Pass& pass) const {
+[[gnu::flatten]] void PassSequencer::next_pass(const Instruction& instruction, Progress& __restrict progress,
+                                               Pass& __restrict pass) const {
   pass.number = progress.cost.wavefronts++;
   pass.phase = progress.phase;
-  pass.sharing = progress.sharing;
-  pass.pending = progress.pending;
-  pass.granted =
-      resolver_.grant(instruction.address, progress.placements, pass.pending, pass.sharing, pass.select);
-  pass.conflict = progress.phase_begun &&
-                  (progress.passes_of_grant == 0 || progress.passes_of_grant == progress.passes_per_grant);
-  progress.cost.bank_conflicts += pass.conflict ? 1 : 0;
-  progress.phase_begun = true;
+  pass.action = progress.sweep.action;
+  pass.sharing = progress.sweep.sharing;
+  pass.pending = progress.pending.words;
+  pass.conflict = progress.phase_begun;
   pass.sequel = Sequel::kSamePhase;
+  progress.phase_begun = true;
+  if (!ConflictResolver::decides_at_once(progress.claims, pass.sharing))
+    return grant_in_turn(instruction, progress, pass);
+  serve(instruction, ConflictResolver::grant_at_once(progress.claims, progress.pending), progress, pass);
+}
 
-  const bool goes_whole = pass.sharing != Sharing::kSameRow && pass.sharing != Sharing::kEveryLane;
-  const bool straddles =
-      goes_whole && word_count(pass.granted) > 1 && needs_two_rows(resolver_, instruction, progress, pass);
-  if (++progress.passes_of_grant < progress.passes_per_grant * (straddles ? 2 : 1)) {
-    pass.action = BankAction::kProbe;
-    return;
-  }
-  progress.passes_of_grant = 0;
-  pass.action = progress.action;
-  for (unsigned word = 0; word < kMaxLaneWords; ++word) progress.pending[word] &= ~pass.granted[word];
-  if (any_word(progress.pending) != 0) return;
-  pass.sequel =
-      open_phase(progress, progress.phase + 1) ? Sequel::kNextPhase : end_sweep(instruction, progress);
+// Where one grant takes several passes, only the last acts. A straddling lane's second row is a conflict.
+[[gnu::noinline]] void PassSequencer::grant_in_turn(const Instruction& instruction, Progress& progress,
+                                                    Pass& pass) const {
+  const Grant grant = resolver_.grant(instruction.address, progress.claims, progress.pending, pass.sharing);
+  pass.conflict &= progress.passes_of_grant % progress.passes_per_grant == 0;
+  progress.passes_of_grant =
+      (progress.passes_of_grant + 1) % (progress.passes_per_grant * (grant.straddles ? 2 : 1));
+  if (progress.passes_of_grant == 0) return serve(instruction, grant, progress, pass);
+  pass.action = BankAction::kProbe;
+  pass.granted = grant.words;
+  progress.cost.bank_conflicts += pass.conflict ? 1 : 0;
+}
+
+void PassSequencer::serve(const Instruction& instruction, const Grant& grant, Progress& progress,
+                          Pass& pass) const {
+  pass.granted = grant.words;
+  progress.cost.bank_conflicts += pass.conflict ? 1 : 0;
+  progress.pending = {progress.pending.words.without(grant.words), progress.pending.lanes & ~grant.finished};
+  if (progress.pending.lanes == 0) end_phase(instruction, progress, pass);
+}
+
+[[gnu::noinline]] void PassSequencer::end_phase(const Instruction& instruction, Progress& progress,
+                                                Pass& pass) const {
+  pass.sequel = open_phase(progress, progress.phase + 1) ? Sequel::kNextPhase
+                : progress.looping_lanes == 0            ? Sequel::kDone
+                                                         : continue_loop(instruction, progress);
 }
 
 // Each turn starts with an ordinary load by the lanes that are left.
@@ -129,33 +148,28 @@ void PassSequencer::begin_loop_turn(const Instruction& instruction, LaneMask lan
   progress.looping_lanes = lanes;
   progress.failing_lanes = 0;
   progress.passes_per_grant = 1;
-  begin_sweep(progress, lanes, BankAction::kProbe, load_sharing_);
+  begin_sweep(progress, lanes, {BankAction::kProbe, sweeps_[index_of(OpKind::kLoad)].sharing});
 }
 
 // A lock goes to one lane of each word. A compare-and-store lets one lane of each bank try in each phase, and
 // it fails all the same if an earlier phase has changed its word.
-[[gnu::noinline]] LaneMask PassSequencer::loop_winners(const Instruction& instruction,
-                                                       const Progress& progress) const {
+LaneMask PassSequencer::loop_winners(const Instruction& instruction, const Progress& progress) const {
   if (ignore_conflicts_) return progress.looping_lanes;
   if (atomics_.retry_loop == RetryLoop::kLock)
     return first_at_each_word(instruction.address, progress.looping_lanes);
   LaneMask trying = 0;
-  RowSelect select;
   for (unsigned index = 0; index < progress.plan.phases(); ++index) {
-    WordMasks pending{};
-    std::fill_n(pending.begin(), instruction.op.words(),
-                progress.plan.phase(index).lanes & progress.looping_lanes);
-    if (pending[0] == 0) continue;
-    trying |=
-        resolver_.grant(instruction.address, progress.placements, pending, Sharing::kOneLane, select)[0];
+    const LaneMask lanes = progress.plan.phase(index).lanes & progress.looping_lanes;
+    const Pending pending{{lanes, 0, instruction.op.words()}, lanes};
+    trying |= resolver_.grant(instruction.address, progress.claims, pending, Sharing::kOneLane).finished;
   }
   return first_at_each_word(instruction.address, trying);
 }
 
-Sequel PassSequencer::end_sweep(const Instruction& instruction, Progress& progress) const {
+[[gnu::noinline]] Sequel PassSequencer::continue_loop(const Instruction& instruction,
+                                                      Progress& progress) const {
   const LaneMask looping = progress.looping_lanes;
-  if (looping == 0) return Sequel::kDone;
-  if (progress.action == BankAction::kUpdate) {
+  if (progress.sweep.action == BankAction::kUpdate) {
     begin_loop_turn(instruction, looping, progress);
     return Sequel::kRetry;
   }
@@ -164,13 +178,14 @@ Sequel PassSequencer::end_sweep(const Instruction& instruction, Progress& progre
   const LaneMask winners = loop_winners(instruction, progress);
   progress.looping_lanes = progress.failing_lanes = looping & ~winners;
   progress.passes_per_grant = locks ? 1 : atomics_.cas_passes;
-  begin_sweep(progress, locks ? winners : looping, BankAction::kUpdate, Sharing::kOneLane);
+  begin_sweep(progress, locks ? winners : looping, sweeps_[index_of(instruction.op.kind)]);
   return Sequel::kWriteBack;
 }
 
 AccessCost AccessCounter::cost(const Instruction& instruction) {
   if (instruction.op.is_barrier() || (instruction.active & instruction.op.address_lanes()) == 0) return {};
-  sequencer_.begin(instruction, 0, progress_);
+  if (sequencer_.only_pass(instruction, pass_)) return {.wavefronts = 1};
+  sequencer_.begin(instruction, progress_);
   do {
     sequencer_.next_pass(instruction, progress_, pass_);
   } while (pass_.sequel != Sequel::kDone);

@@ -33,7 +33,6 @@ struct Pass {
   Sequel sequel = Sequel::kDone;
   WordMasks pending{};  ///< of this phase, before the pass
   WordMasks granted{};
-  RowSelect select{};
 };
 
 struct AccessCost {
@@ -43,23 +42,27 @@ struct AccessCost {
   bool operator==(const AccessCost&) const = default;
 };
 
-/// How far a request has come. A sweep takes a set of lanes through all phases; only a retry loop needs
-/// several.
-struct Progress {
-  PhasePlan plan{};
-  Placements placements{};
-  AccessCost cost{};
-
+/// Takes a set of lanes through all phases. Only a retry loop needs several.
+struct Sweep {
   BankAction action = BankAction::kRead;
   Sharing sharing = Sharing::kSameRow;
+};
+
+/// How far a request has come.
+struct Progress {
+  PhasePlan plan{};
+  AccessCost cost{};
+
+  Sweep sweep{};
   LaneMask sweep_lanes = 0;
   LaneMask failing_lanes = 0;  ///< of the sweep: they occupy their phase, but get no bank
   LaneMask looping_lanes = 0;  ///< still in the retry loop
   unsigned phase = 0;
-  WordMasks pending{};
+  Pending pending{};
   bool phase_begun = false;
   unsigned passes_per_grant = 1;
   unsigned passes_of_grant = 0;
+  Claims claims{};
 };
 
 constexpr bool runs_as_loop(const AtomicParameters& atomics, const Operation& op) {
@@ -71,24 +74,32 @@ class PassSequencer {
  public:
   explicit PassSequencer(const Parameters& parameters);
 
-  /// `instruction` has an active lane, and its block's memory starts at `first_row`.
-  void begin(const Instruction& instruction, Row first_row, Progress& progress) const;
+  /// Most accesses have one phase of one word and plainly no conflict. This makes their only pass, which
+  /// needs no Progress, and returns false for any other. Here and below, some lane that gives an address is
+  /// active.
+  bool only_pass(const Instruction& instruction, Pass& pass) const;
+
+  void begin(const Instruction& instruction, Progress& progress) const;
   /// Call until the pass's sequel is kDone.
   void next_pass(const Instruction& instruction, Progress& progress, Pass& pass) const;
 
  private:
-  void begin_sweep(Progress& progress, LaneMask lanes, BankAction action, Sharing sharing) const;
+  Sweep sweep(BankAction action, Sharing sharing) const {
+    return {action, ignore_conflicts_ ? Sharing::kEveryLane : sharing};
+  }
+  void grant_in_turn(const Instruction& instruction, Progress& progress, Pass& pass) const;
+  void serve(const Instruction& instruction, const Grant& grant, Progress& progress, Pass& pass) const;
+  void end_phase(const Instruction& instruction, Progress& progress, Pass& pass) const;
+  void begin_atomic(const Instruction& instruction, Progress& progress) const;
   void begin_loop_turn(const Instruction& instruction, LaneMask lanes, Progress& progress) const;
   LaneMask loop_winners(const Instruction& instruction, const Progress& progress) const;
-  Sequel end_sweep(const Instruction& instruction, Progress& progress) const;
+  Sequel continue_loop(const Instruction& instruction, Progress& progress) const;
 
-  BankMap map_;
   PhasePlanner planner_;
   ConflictResolver resolver_;
   AtomicParameters atomics_;
-  Sharing load_sharing_;
-  Sharing store_sharing_;
   bool ignore_conflicts_;
+  std::array<Sweep, kOpKinds> sweeps_{};  ///< the usual one of each kind of operation
 };
 
 /// Runs single accesses through a sequencer, for callers that want counts without time.

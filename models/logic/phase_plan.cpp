@@ -2,13 +2,9 @@
 
 #include <algorithm>
 
+#include "models/logic/lane_loops.h"
+
 namespace smemsim {
-namespace {
-
-/// Every size here is a power of two.
-unsigned divide(unsigned size, unsigned by) { return size >> std::countr_zero(by); }
-
-}  // namespace
 
 unsigned phase_bytes(const Parameters& parameters) {
   if (parameters.crossbar.phase_bytes != 0) return parameters.crossbar.phase_bytes;
@@ -18,45 +14,48 @@ unsigned phase_bytes(const Parameters& parameters) {
 }
 
 LaneMask unpaired_lanes(const PerLane<Address>& address, LaneMask active, unsigned distance) {
-  LaneMask unpaired = 0;
-  for (const unsigned lane : Lanes(active)) {
-    const unsigned partner = lane ^ distance;
-    unpaired |= has_lane(active, partner) && address[lane] != address[partner] ? lane_bit(lane) : 0;
+  PerLane<Address> partners;
+  LaneMask partnered = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    partners[lane] = address[lane ^ distance];
+    partnered |= (active >> (lane ^ distance) & 1) << lane;
   }
-  return unpaired;
+  return active & partnered & ~lanes_where([&](unsigned lane) { return address[lane] == partners[lane]; });
 }
 
-PhasePlanner::PhasePlanner(const Parameters& parameters)
-    : crossbar_(parameters.crossbar), phase_bytes_(phase_bytes(parameters)) {}
+PhasePlanner::PhasePlanner(const Parameters& parameters) {
+  const auto add = [&](const Operation& op) { shapes_[shape_index(op)] = shape_of(parameters, op); };
+  for (std::size_t index = 0; index < kOpKinds; ++index) {
+    const auto kind = static_cast<OpKind>(index);
+    for (const unsigned bytes : {1, 2, 4, 8, 16}) add(Operation::plain(kind, bytes));
+    for (const unsigned matrices : {1, 2, 4}) add(Operation::matrix(kind, matrices, false));
+  }
+}
 
-unsigned PhasePlanner::part_bytes(const Operation& op) const {
+PhasePlanner::Shape PhasePlanner::shape_of(const Parameters& parameters, const Operation& op) {
+  const CrossbarParameters& crossbar = parameters.crossbar;
   // An atomic is indivisible, and a matrix row moves whole.
-  if (op.is_atomic() || op.is_matrix()) return op.bytes;
-  return std::min<unsigned>(op.bytes, crossbar_.split_bytes);
-}
-
-unsigned PhasePlanner::unmerged_lanes(const Operation& op) const {
-  return std::clamp(divide(phase_bytes_, part_bytes(op)), 1U, crossbar_.phase_lanes);
-}
-
-bool PhasePlanner::may_merge(const Operation& op) const {
-  return op.kind == OpKind::kLoad && part_bytes(op) > kWordBytes &&
-         crossbar_.merge_loads == LoadMerging::kLanePairs && unmerged_lanes(op) < crossbar_.phase_lanes;
-}
-
-PhasePlan PhasePlanner::plan(const Operation& op, const PerLane<Address>& address, LaneMask active) const {
+  const unsigned part_bytes =
+      op.is_atomic() || op.is_matrix() ? op.bytes : std::min<unsigned>(op.bytes, crossbar.split_bytes);
   PhasePlan plan;
-  plan.group_lanes = unmerged_lanes(op);
-  plan.parts = divide(op.bytes, part_bytes(op));
-  plan.part_words = divide(op.words(), plan.parts);
-  if (may_merge(op)) {
-    // Paired lanes need half the return wires, but only if the whole warp pairs up the same way.
-    plan.merged_with = unpaired_lanes(address, active, 1) == 0   ? 1
-                       : unpaired_lanes(address, active, 2) == 0 ? 2
-                                                                 : 0;
-    if (plan.merged_with != 0) plan.group_lanes *= 2;
-  }
-  plan.groups = std::max(1U, divide(std::bit_width(op.address_lanes()), plan.group_lanes));
+  plan.group_lanes = std::clamp(phase_bytes(parameters) / part_bytes, 1U, crossbar.phase_lanes);
+  plan.groups = std::max(1U, lane_count(op.address_lanes()) / plan.group_lanes);
+  plan.parts = op.bytes / part_bytes;
+  plan.part_words = op.words() / plan.parts;
+  return {plan, op.kind == OpKind::kLoad && part_bytes > kWordBytes &&
+                    crossbar.merge_loads == LoadMerging::kLanePairs &&
+                    plan.group_lanes < crossbar.phase_lanes};
+}
+
+// Paired lanes need half the return wires, but only if the whole warp pairs up the same way.
+[[gnu::noinline]] PhasePlan PhasePlanner::merged(PhasePlan plan, const PerLane<Address>& address,
+                                                 LaneMask active) {
+  plan.merged_with = unpaired_lanes(address, active, 1) == 0   ? 1
+                     : unpaired_lanes(address, active, 2) == 0 ? 2
+                                                               : 0;
+  if (plan.merged_with == 0) return plan;
+  plan.group_lanes *= 2;
+  plan.groups /= 2;
   return plan;
 }
 

@@ -45,16 +45,32 @@ class PhasePlanner {
   PhasePlan plan(const Instruction& instruction) const {
     return plan(instruction.op, instruction.address, instruction.active);
   }
-  PhasePlan plan(const Operation& op, const PerLane<Address>& address, LaneMask active) const;
+  PhasePlan plan(const Operation& op, const PerLane<Address>& address, LaneMask active) const {
+    const Shape& shape = shapes_[shape_index(op)];
+    return shape.may_merge ? merged(shape.plan, address, active) : shape.plan;
+  }
+  bool is_one_word_phase(const Operation& op) const {
+    return op.bytes <= kWordBytes && shapes_[shape_index(op)].plan.groups == 1;
+  }
   /// Whether this operation's phases would double if its lanes paired up.
-  bool may_merge(const Operation& op) const;
+  bool may_merge(const Operation& op) const { return shapes_[shape_index(op)].may_merge; }
 
  private:
-  unsigned part_bytes(const Operation& op) const;
-  unsigned unmerged_lanes(const Operation& op) const;
+  /// What follows from an operation's kind and size alone.
+  struct Shape {
+    PhasePlan plan{};
+    bool may_merge = false;
+  };
 
-  CrossbarParameters crossbar_;
-  unsigned phase_bytes_;
+  /// Only operations of the most bytes have matrices, so the sum of the two tells all sizes apart.
+  static constexpr std::size_t kSizes = 2 * kMatrixRowBytes;
+  static std::size_t shape_index(const Operation& op) {
+    return index_of(op.kind) * kSizes + op.bytes + op.matrices;
+  }
+  static Shape shape_of(const Parameters& parameters, const Operation& op);
+  static PhasePlan merged(PhasePlan plan, const PerLane<Address>& address, LaneMask active);
+
+  std::array<Shape, kOpKinds * kSizes> shapes_{};
 };
 
 }  // namespace smemsim

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 
 #include "models/logic/issue_queue.h"
@@ -11,26 +10,30 @@ namespace smemsim {
 /// accesses; instead, no access leaves while one from before the barrier is still queued.
 class QueueArbiter {
  public:
-  /// The chosen queue keeps its turn until it is `served`.
-  std::optional<std::size_t> choose(std::span<const IssueQueue> queues, Cycle now) {
-    std::size_t index = turn_;
-    for (std::size_t tried = 0; tried < queues.size(); ++tried, ++index) {
-      index = index == queues.size() ? 0 : index;
-      if (queues[index].head_ready() <= now && is_oldest(queues, queues[index].head_epoch())) return index;
-    }
-    return std::nullopt;
+  explicit QueueArbiter(std::span<IssueQueue> queues) : queues_(queues), turn_(queues.data()) {}
+
+  /// Null if none can. The chosen queue keeps its turn until it is `served`.
+  IssueQueue* choose(Cycle now) {
+    IssueQueue* queue = turn_;
+    do {
+      if (queue->head_ready() <= now && is_oldest(queue->head_epoch())) return queue;
+      queue = after(queue);
+    } while (queue != turn_);
+    return nullptr;
   }
-  void served(std::size_t index) { turn_ = index + 1; }
+  void served(IssueQueue* queue) { turn_ = after(queue); }
 
  private:
-  bool is_oldest(std::span<const IssueQueue> queues, std::uint64_t epoch) {
+  IssueQueue* after(IssueQueue* queue) const { return queue == &queues_.back() ? queues_.data() : queue + 1; }
+  bool is_oldest(std::uint64_t epoch) {
     if (epoch == oldest_) return true;
     oldest_ = epoch;
-    for (const IssueQueue& queue : queues) oldest_ = std::min(oldest_, queue.head_epoch());
+    for (const IssueQueue& queue : queues_) oldest_ = std::min(oldest_, queue.head_epoch());
     return epoch == oldest_;
   }
 
-  std::size_t turn_ = 0;
+  std::span<IssueQueue> queues_;
+  IssueQueue* turn_;
   std::uint64_t oldest_ = 0;  ///< no queued access has an older epoch
 };
 

@@ -25,7 +25,6 @@ class Residency {
   /// Nothing if the block has to wait for others to end.
   std::optional<Allocation> admit(const BlockInfo& block);
   void release(const Allocation& allocation);
-  bool empty() const { return used_blocks_ == 0; }
 
  private:
   std::optional<Row> find_rows(unsigned rows) const;

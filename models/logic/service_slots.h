@@ -1,10 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
+#include <array>
 
-#include "models/logic/request.h"
-#include "models/logic/ring.h"
+#include "models/logic/request_queue.h"
 
 namespace smemsim {
 
@@ -12,8 +11,8 @@ namespace smemsim {
 /// at a time, so with two slots one warp gets a wavefront every second cycle and two warps fill every cycle.
 class ServiceSlots {
  public:
-  struct Slot {
-    Ring<Request*> requests;
+  struct alignas(64) Slot {
+    RequestQueue requests;
     unsigned owner = 0;
     unsigned load = 0;        ///< requests that have not had their last turn
     Cycle owned_until = 0;    ///< an emptied slot is given up at its next turn
@@ -22,59 +21,54 @@ class ServiceSlots {
   };
 
   explicit ServiceSlots(const Parameters& parameters)
-      : slots_(parameters.crossbar.slots, {Ring<Request*>(parameters.crossbar.slot_depth)}),
-        count_(parameters.crossbar.slots),
+      : count_(parameters.crossbar.slots),
+        depth_(parameters.crossbar.slot_depth),
         fence_cycles_(parameters.barrier.fence_cycles) {}
 
-  /// The slot whose turn it is. Call first in any cycle.
-  Slot& begin_cycle(Cycle now) {
-    if (!keeps_turn_) turn_ = (turn_ + now - turn_cycle_) & (count_ - 1);
-    turn_cycle_ = now;
-    keeps_turn_ = false;
-    return slots_[turn_];
-  }
+  /// The slot whose turn it is.
+  Slot& at(Cycle now) { return slots_[(now - held_turns_) & (count_ - 1)]; }
 
   /// Puts the request behind its warp's earlier ones, or else in this cycle's slot. False if it must wait.
-  bool admit(Request& request, Cycle now) {
+  bool admit(Request& request, Slot& current, Cycle now) {
     if (request.epoch != epoch_) {
       if (busy() || now < fence_end_) return false;
       epoch_ = request.epoch;
     }
     const unsigned warp = request.issuer.slot;
-    Slot& latest = slots_[latest_slot_[warp]];
-    const bool follows = latest.owner == warp && now < latest.owned_until;
-    Slot& slot = follows ? latest : slots_[turn_];
-    if (follows ? slot.load == slot.requests.capacity() : now < slot.owned_until) return false;
-    if (!follows) latest_slot_[warp] = turn_;
+    Slot* const latest = latest_slot_[warp];
+    const bool follows = latest != nullptr && now < latest->owned_until;
+    if (follows ? latest->load == depth_ : now < current.owned_until) return false;
+    Slot& slot = follows ? *latest : current;
+    if (latest_slot_[slot.owner] == &slot) latest_slot_[slot.owner] = nullptr;
+    latest_slot_[warp] = &slot;
     slot.owner = warp;
     slot.owned_until = kNever;
-    slot.requests.push(&request);
+    slot.requests.push(request);
     ++slot.load;
     ++load_;
     return true;
   }
 
   /// The banks are busy, so this cycle's slot tries again in the next.
-  void keep_turn() { keeps_turn_ = true; }
+  void keep_turn() { ++held_turns_; }
   /// A request has had its last turn in this cycle.
-  void leave(Slot& slot) {
+  void leave(Slot& slot, Cycle now) {
     --load_;
-    slot.owned_until = --slot.load == 0 ? turn_cycle_ + count_ : kNever;
-    fence_end_ = turn_cycle_ + fence_cycles_;
+    slot.owned_until = --slot.load == 0 ? now + count_ : kNever;
+    fence_end_ = now + fence_cycles_;
   }
 
   bool busy() const { return load_ != 0; }
   unsigned load() const { return load_; }
 
  private:
-  std::vector<Slot> slots_;
+  std::array<Slot, kMaxSlots> slots_{};
   unsigned count_;
+  unsigned depth_;
   unsigned fence_cycles_;
   unsigned load_ = 0;
-  std::array<unsigned, kMaxWarps> latest_slot_{};
-  unsigned turn_ = 0;
-  Cycle turn_cycle_ = 0;
-  bool keeps_turn_ = false;
+  std::array<Slot*, kMaxWarps> latest_slot_{};  ///< of each warp, until another warp takes it
+  unsigned held_turns_ = 0;
   std::uint64_t epoch_ = 0;
   Cycle fence_end_ = 0;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "models/logic/scoreboard.h"
 #include "models/logic/warp_time.h"
 
@@ -23,7 +25,7 @@ enum class Wish : std::uint8_t {
 };
 
 /// The state of the warp in one slot.
-struct Warp {
+struct alignas(64) Warp {
   struct Need {
     Wish wish;
     WarpState state;  ///< while the wish is not granted
@@ -32,7 +34,7 @@ struct Warp {
 
   WarpId id{};
   unsigned block_slot = 0;
-  Row first_row = 0;
+  Address base = 0;  ///< of its block's memory
   unsigned scheduler = 0;
 
   Request* next = nullptr;  ///< fetched and not yet issued; null after the last
@@ -50,11 +52,12 @@ struct Warp {
   Cycle queue_full_mark = 0;  ///< its queue's count of full cycles when the warp began to want an entry
   WarpTime time{};
 
+  Cycle busy_until() const { return gap_left == 0 ? std::max(spacing_end, issue_end) : issue_end; }
+
   Need need(Cycle now) const {
     using enum WarpState;
     const bool replaying = hold == Hold::kMustReplay || hold == Hold::kReplayed;
-    const Cycle busy_until = gap_left == 0 && spacing_end > issue_end ? spacing_end : issue_end;
-    if (now < busy_until) return {Wish::kSleep, state == kReplay ? kReplay : kIssuing, busy_until};
+    if (now < busy_until()) return {Wish::kSleep, state == kReplay ? kReplay : kIssuing, busy_until()};
     if (at_barrier) return {Wish::kNothing, kBarrier};
     if (now < release_cycle) return {Wish::kSleep, replaying ? kReplay : kBarrier, release_cycle};
     if (replaying) return {hold == Hold::kMustReplay ? Wish::kQueueEntry : Wish::kNothing, kReplay};

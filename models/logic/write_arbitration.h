@@ -8,24 +8,23 @@ namespace smemsim {
 class MemoryView {
  public:
   virtual ~MemoryView() = default;
-  virtual Word latest(Row row, Column column) const = 0;
+  /// The word that holds byte `at` of the SM's memory.
+  virtual Word latest(Address at) const = 0;
 };
 
-/// The lanes of a store that share their address with a lane of a different value.
-LaneMask racing_lanes(const Instruction& store);
-
-/// Turns the granted lanes of a writing pass into one word and its byte enables for each column.
-/// It sees one pass at a time, so where lanes of several phases store to one address, the last phase wins.
+/// Settles which of the granted lanes of a writing pass write, and what. It sees one pass at a time, so where
+/// lanes of several phases store to one address, the last phase wins.
 class WriteArbitration {
  public:
-  WriteArbitration(const BankParameters& banks, WritePolicy policy) : map_(banks), policy_(policy) {}
+  explicit WriteArbitration(WritePolicy policy) : policy_(policy) {}
 
+  /// At a request's first write, this also prepares its operands and finds its collisions.
   void arbitrate(Wavefront& wavefront, const MemoryView& memory) const;
 
  private:
-  void merge_stores(Wavefront& wavefront) const;
+  void find_collisions(Request& request, const MemoryView& memory) const;
+  LaneMask losers(const Request& request, LaneMask granted) const;
 
-  BankMap map_;
   WritePolicy policy_;
 };
 

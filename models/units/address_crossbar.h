@@ -1,11 +1,13 @@
 #pragma once
 
-#include <vector>
+#include <array>
 
 #include "models/kernel/credits.h"
 #include "models/kernel/link.h"
+#include "models/kernel/port.h"
 #include "models/kernel/stage.h"
 #include "models/logic/latency.h"
+#include "models/logic/pool.h"
 #include "models/logic/service_slots.h"
 
 namespace smemsim {
@@ -13,20 +15,20 @@ namespace smemsim {
 /// Wavefronts that each link between the crossbar, the arbiter and the banks holds: the least for full rate.
 inline constexpr std::size_t kWavefrontLinkDepth = 2;
 
-/// Takes requests in order, grants one pass a cycle, and routes what the banks read back to the lanes.
+/// Takes requests in order, grants one pass a cycle, and sends the results home.
 class AddressCrossbar final : public Stage {
  public:
   /// The queue that the schedulers share. Its room is counted in credits, which go back after a request's
   /// last turn.
-  LinkPort<Request> requests{"requests"};
+  LinkIn<Request> requests{"requests"};
   Port<Credits> credits{"credits"};
 
-  LinkPort<Wavefront> grants{"grants"};
-  LinkPort<Wavefront> responses{"responses"};
+  LinkOut<Wavefront> grants{"grants"};
+  LinkIn<Wavefront> responses{"responses"};
 
   /// A replayable request goes here whenever it needs a replay, and when it has had its last pass.
-  LinkPort<Request> verdicts{"verdicts"};
-  LinkPort<Request> results{"results"};
+  LinkOut<Request> verdicts{"verdicts"};
+  LinkOut<Request> results{"results"};
 
   AddressCrossbar(const sc_core::sc_module_name& name, const Parameters& parameters, Timebase& timebase);
 
@@ -35,19 +37,24 @@ class AddressCrossbar final : public Stage {
 
  private:
   using Slot = ServiceSlots::Slot;
+  /// Enough for the three links that wavefronts cross.
+  static constexpr std::size_t kWavefrontBuffers = 3 * kWavefrontLinkDepth;
 
   void return_data(const Wavefront& wavefront, Cycle now);
   void take_turn(Slot& slot, Cycle now);
-  Sequel grant_pass(Request& request, Cycle now);
+  void grant_pass(Slot& slot, Cycle now);
+  void next_pass(Slot& slot, Wavefront& wavefront);
+  void vacate(Slot& slot, Cycle now);
   void send_verdict(Request& request, Sequel sequel, Cycle now);
   void report_depth(Cycle now);
 
   const Parameters& parameters_;
   PassSequencer sequencer_;
+  Pool<Progress> in_progress_;
   ServiceSlots slots_;
   ReturnBus return_bus_;
-  std::vector<Wavefront> wavefronts_;
-  std::size_t next_wavefront_ = 0;
+  std::array<Wavefront, kWavefrontBuffers> wavefronts_{};
+  Wavefront* next_wavefront_ = wavefronts_.data();
   unsigned reported_depth_ = 0;
 };
 

@@ -8,23 +8,20 @@ BankArray::BankArray(const sc_core::sc_module_name& name, const Parameters& para
       cycle_time_(parameters.banks.cycle_time) {}
 
 bool BankArray::step(Cycle now) {
-  if (!commands->shows(now) || now < free_at_ || !responses->has_room(now)) return false;
-  Wavefront& wavefront = commands->take(now);
+  if (!commands.shows(now) || now < free_at_ || !responses.has_room(now)) return false;
+  Wavefront& wavefront = commands.take(now);
   free_at_ = now + cycle_time_;
-  responses->send(&wavefront, free_at_);
+  responses.send(wavefront, free_at_);
   storage_.access(wavefront);
-  if (probe() != nullptr) probe()->on_bank_access(now, wavefront);
+  if (watched()) probe()->on_bank_access(now, wavefront);
   return true;
 }
 
 // Writes that still wait at the door are forwarded.
-Word BankArray::latest(Row row, Column column) const {
-  Word word = storage_.word(row, column);
-  commands->for_each([&](const Wavefront& waiting, Cycle /*shows_at*/) {
-    if (waiting.writes() && waiting.select.row(storage_.map().bank_at(column)) == row) {
-      word = merge_bytes(word, waiting.write_data[column], waiting.enables[column]);
-    }
-  });
+Word BankArray::latest(Address at) const {
+  Word word = storage_.word(at);
+  commands.for_each(
+      [&](const Wavefront& waiting, Cycle /*shows_at*/) { word = after_writes(waiting, at, word); });
   return word;
 }
 

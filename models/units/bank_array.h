@@ -17,14 +17,14 @@ class BankControl : public MemoryView, public virtual sc_core::sc_interface {
 /// The banks. They take one wavefront every `banks.cycle_time` cycles, in order.
 class BankArray final : public Stage, public BankControl {
  public:
-  LinkPort<Wavefront> commands{"commands"};
-  LinkPort<Wavefront> responses{"responses"};
+  LinkIn<Wavefront> commands{"commands"};
+  LinkOut<Wavefront> responses{"responses"};
 
   BankArray(const sc_core::sc_module_name& name, const Parameters& parameters, Timebase& timebase);
 
   bool step(Cycle now) override;
   Cycle next_timer(Cycle now) const override { return first_after(now, {free_at_}); }
-  Word latest(Row row, Column column) const override;
+  Word latest(Address at) const override;
   void clear(Row first, unsigned rows) override { storage_.clear(first, rows); }
 
  private:

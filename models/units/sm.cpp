@@ -74,12 +74,14 @@ void Sm::drive() {
   });
 }
 
+// All four steps are inlined here, except for the parts that are marked as large or rare. Any order of the
+// steps gives the same results.
 [[gnu::flatten]] Cycle Sm::run_ahead(Cycle now, Cycle end) {
   while (now < end) {
     bool busy = warp_scheduler_.step(now);
-    busy |= address_crossbar_.step(now);
-    busy |= write_arbiter_.step(now);
     busy |= banks_.step(now);
+    busy |= write_arbiter_.step(now);
+    busy |= address_crossbar_.step(now);
     now = busy ? now + 1
                : std::min({warp_scheduler_.next_timer(now), address_crossbar_.next_timer(now),
                            write_arbiter_.next_timer(now), banks_.next_timer(now)});

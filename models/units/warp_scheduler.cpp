@@ -5,8 +5,9 @@ namespace {
 
 /// The registers of data that an access sends to the banks. A copy's data comes from global memory.
 unsigned data_words(const Operation& op) {
-  if (op.is_load() || op.kind == OpKind::kAsyncCopy || op.atomic == AtomicOp::kAddOne) return 0;
-  return op.value_words() * (op.is_cas() ? 2 : 1);
+  if (op.is_atomic()) [[unlikely]]
+    return op.atomic == AtomicOp::kAddOne ? 0 : op.words() * (op.is_cas() ? 2 : 1);
+  return op.value_words() * unsigned{op.is_any({OpKind::kStore, OpKind::kStoreMatrix})};
 }
 
 }  // namespace
@@ -18,36 +19,40 @@ WarpScheduler::WarpScheduler(const sc_core::sc_module_name& name, const Paramete
       sink_(sink),
       schedulers_(parameters.warp_scheduler.count, {WarpPicker(parameters.warp_scheduler.policy)}),
       queues_(schedulers_.size(), IssueQueue(parameters.warp_scheduler)),
-      warps_(parameters, queues_, sink, probe) {
+      warps_(parameters, queues_, sink, probe),
+      arbiter_(queues_) {
   for (unsigned slot = 0; slot < kMaxWarps; ++slot)
     schedulers_[slot % schedulers_.size()].members |= warp_bit(slot);
 }
 
 bool WarpScheduler::step(Cycle now) {
-  while (verdicts->shows(now)) take_verdict(verdicts->take(now), now);
-  const bool completes = results->shows(now);
-  while (results->shows(now)) take_result(results->take(now), now);
-  if (now >= warps_.first_wake()) warps_.wake_sleepers(now);
-  if (warps_.may_admit()) admit_blocks(now);
+  while (verdicts.shows(now)) [[unlikely]] take_verdict(verdicts.take(now), now);
+  const bool completes = results.shows(now);
+  while (results.shows(now)) take_result(results.take(now), now);
+  if (now >= warps_.first_wake()) [[unlikely]]
+    warps_.wake_sleepers(now);
+  if (warps_.may_admit()) [[unlikely]]
+    admit_blocks(now);
 
+  warps_.end_rests(~shut_out_, now);
   const WarpMask ready = warps_.want_issue_slot() | (warps_.want_queue_entry() & ~shut_out_);
   const bool issues = ready != 0 && run_schedulers(ready, now);
 
-  if (probe() != nullptr) warps_.report_states(now);
+  if (watched()) warps_.report_states(now);
   const bool sends = credits->has_entry(now) && now >= send_at_ && send_request(now);
-  if (probe() != nullptr) report_queues(now);
+  if (watched()) report_queues(now);
   return completes || issues || sends;
 }
 
-Cycle WarpScheduler::next_timer(Cycle now) const {
-  Cycle next = first_after(now, {results->shows_at(), warps_.first_wake(), send_at_});
+[[gnu::noinline]] Cycle WarpScheduler::next_timer(Cycle now) const {
+  Cycle next = first_after(now, {results.shows_at(), warps_.next_timer(now), send_at_});
   for (std::size_t index = 0; index < schedulers_.size(); ++index) {
     next = first_after(now, {next, schedulers_[index].free_at, queues_[index].head_ready()});
   }
   return next;
 }
 
-void WarpScheduler::take_verdict(const Request& request, Cycle now) {
+[[gnu::noinline]] void WarpScheduler::take_verdict(const Request& request, Cycle now) {
   Warp& warp = warps_[request.issuer.slot];
   warp.hold = request.replay_cycle == kNever ? Hold::kNone : Hold::kMustReplay;
   if (warp.hold == Hold::kMustReplay) warp.release_cycle = request.replay_cycle;
@@ -57,21 +62,21 @@ void WarpScheduler::take_verdict(const Request& request, Cycle now) {
 void WarpScheduler::take_result(Request& request, Cycle now) {
   request.complete_cycle = now;
   sink_.on_complete(request);
-  if (probe() != nullptr) probe()->on_complete(request);
+  if (watched()) probe()->on_complete(request);
   Warp& warp = warps_[request.issuer.slot];
   warp.scoreboard.complete_oldest();
   warps_.recycle(request);
   if (warp.state == WarpState::kDependency || warp.state == WarpState::kDraining) warps_.review(warp, now);
 }
 
-void WarpScheduler::admit_blocks(Cycle now) {
+[[gnu::noinline]] void WarpScheduler::admit_blocks(Cycle now) {
   while (const std::optional<Allocation> allocation = warps_.admit_block(now)) {
     banks->clear(allocation->first_row, allocation->rows);
   }
   if (idle()) timebase().end_at(now);
 }
 
-bool WarpScheduler::run_schedulers(WarpMask ready, Cycle now) {
+[[gnu::flatten, gnu::noinline]] bool WarpScheduler::run_schedulers(WarpMask ready, Cycle now) {
   bool issued = false;
   while (ready != 0) {
     Scheduler& scheduler = schedulers_[warps_[*WarpSlots(ready)].scheduler];
@@ -91,7 +96,7 @@ void WarpScheduler::issue(Scheduler& scheduler, Warp& warp, Cycle now) {
   const std::uint32_t slots =
       in_gap && scheduler.picker.greedy() && warp.hold == Hold::kNone ? warp.gap_left : 1;
   scheduler.free_at = warp.issue_end = now + Cycle{slots} * parameters_.warp_scheduler.issue_cycles;
-  if (replays) {
+  if (replays) [[unlikely]] {
     warp.hold = Hold::kReplayed;
     ++warp.held->replays;
     warp.held->data_words = 0;
@@ -101,24 +106,24 @@ void WarpScheduler::issue(Scheduler& scheduler, Warp& warp, Cycle now) {
   } else {
     issue_next(warp, now);
   }
-  warps_.review(warp, now);
+  warps_.review_issuer(warp, now);
 }
 
 void WarpScheduler::issue_next(Warp& warp, Cycle now) {
   Request& request = *warp.next;
   const Instruction& instruction = request.instruction;
   request.issuer = warp.id;
-  request.first_row = warp.first_row;
+  request.base = warp.base;
   request.sequence = warp.scoreboard.issued();
   request.issue_cycle = now;
   request.replays = 0;
   request.racing = 0;
-  request.progress.cost = {};
+  request.operands_prepared = false;
   warps_.fetch(warp);
 
-  if (instruction.active == 0) {
+  if (instruction.active == 0) [[unlikely]] {
     warp.scoreboard.issue_without_result();
-    if (probe() != nullptr) probe()->on_issue(now, warp.scheduler, request);
+    if (watched()) probe()->on_issue(now, warp.scheduler, request);
     if (instruction.op.is_barrier()) warps_.arrive_at_barrier(warp, instruction, now);
     return warps_.recycle(request);
   }
@@ -145,25 +150,25 @@ void WarpScheduler::enqueue(Warp& warp, Request& request, Cycle now) {
   const bool full = queues_[warp.scheduler].full();
   shut_out_ |= full ? scheduler.members : 0;
   scheduler.picker.set_rotating(full && parameters_.warp_scheduler.rotate_when_full);
-  if (probe() != nullptr) probe()->on_issue(now, warp.scheduler, request);
+  if (watched()) probe()->on_issue(now, warp.scheduler, request);
 }
 
 bool WarpScheduler::send_request(Cycle now) {
-  const std::optional<std::size_t> index = arbiter_.choose(queues_, now);
-  if (!index) return false;
-  Request& request = queues_[*index].head();
+  IssueQueue* const queue = arbiter_.choose(now);
+  if (queue == nullptr) return false;
+  Request& request = queue->head();
   if (!credits->has_words(request.data_words, now)) return false;
 
   credits->take_entry(request.data_words);
-  requests->send(&request, now + 1);
-  queues_[*index].pop(now);
-  shut_out_ &= ~schedulers_[*index].members;
-  arbiter_.served(*index);
+  requests.send(request, now + 1);
+  queue->pop(now);
+  shut_out_ &= ~schedulers_[queue - queues_.data()].members;
+  arbiter_.served(queue);
   send_at_ = now + parameters_.crossbar.request_interval;
   return true;
 }
 
-void WarpScheduler::report_queues(Cycle now) {
+[[gnu::noinline]] void WarpScheduler::report_queues(Cycle now) {
   std::array<unsigned, kMaxSchedulers> depths{};
   for (std::size_t index = 0; index < queues_.size(); ++index) depths[index] = queues_[index].size();
   probe()->on_scheduler_queues(now, {depths.data(), queues_.size()});

@@ -4,6 +4,7 @@
 
 #include "models/kernel/credits.h"
 #include "models/kernel/link.h"
+#include "models/kernel/port.h"
 #include "models/logic/queue_arbiter.h"
 #include "models/units/bank_array.h"
 #include "models/units/warp_table.h"
@@ -14,10 +15,10 @@ namespace smemsim {
 /// scheduler has a queue of its own from which one access at a time goes to the crossbar.
 class WarpScheduler final : public Stage {
  public:
-  LinkPort<Request> requests{"requests"};
+  LinkOut<Request> requests{"requests"};
   Port<Credits> credits{"credits"};
-  LinkPort<Request> verdicts{"verdicts"};
-  LinkPort<Request> results{"results"};
+  LinkIn<Request> verdicts{"verdicts"};
+  LinkIn<Request> results{"results"};
   Port<BankControl> banks{"banks"};
 
   WarpScheduler(const sc_core::sc_module_name& name, const Parameters& parameters, Timebase& timebase,

@@ -35,7 +35,7 @@ Block* WarpTable::waiting_block() {
   return waiting_block_.get();
 }
 
-std::optional<Allocation> WarpTable::admit_block(Cycle now) {
+[[gnu::noinline]] std::optional<Allocation> WarpTable::admit_block(Cycle now) {
   const Block* const block = waiting_block();
   const std::optional<Allocation> allocation =
       block != nullptr ? residency_.admit(block->info()) : std::nullopt;
@@ -49,7 +49,7 @@ std::optional<Allocation> WarpTable::admit_block(Cycle now) {
   for (const unsigned slot : WarpSlots(allocation->warp_slots)) {
     warps_[slot] = {.id = {slot, index++, info.index},
                     .block_slot = allocation->block_slot,
-                    .first_row = allocation->first_row,
+                    .base = allocation->first_row * parameters_.banks.row_bytes(),
                     .scheduler = slot % parameters_.warp_scheduler.count,
                     .state_since = now,
                     .time = {.start = now}};
@@ -66,12 +66,11 @@ void WarpTable::fetch(Warp& warp) {
   Instruction& instruction = warp.next->instruction;
   if (!block.program->next(warp.id.warp, instruction))
     return pool_.give_back(std::exchange(warp.next, nullptr));
-  check_instruction(parameters_, block.info, warp.id.warp, instruction);
-  instruction.active &= instruction.op.is_barrier() ? 0 : instruction.op.address_lanes();
+  instruction.active = check_instruction(parameters_, block.info, warp.id.warp, instruction);
   warp.gap_left = instruction.gap;
 }
 
-void WarpTable::review(Warp& warp, Cycle now) {
+[[gnu::noinline]] void WarpTable::review(Warp& warp, Cycle now) {
   const Warp::Need need = warp.need(now);
   warp.enter(need.state, now);
   const WarpMask bit = warp_bit(warp.id.slot);
@@ -94,7 +93,34 @@ void WarpTable::review(Warp& warp, Cycle now) {
   }
 }
 
-void WarpTable::wake_sleepers(Cycle now) {
+void WarpTable::review_issuer(Warp& warp, Cycle now) {
+  const Cycle until = warp.busy_until();
+  if (warp.hold != Hold::kNone || warp.need(until).wish != Wish::kQueueEntry) return review(warp, now);
+  warp.enter(WarpState::kIssuing, now);
+  warp.enter(WarpState::kLostArbitration, until);
+  const WarpMask bit = warp_bit(warp.id.slot);
+  want_issue_slot_ &= ~bit;
+  asleep_ &= ~bit;
+  want_queue_entry_ |= bit;
+  resting_ |= bit;
+}
+
+void WarpTable::end_rests(WarpMask warps, Cycle now) {
+  for (const unsigned slot : WarpSlots(resting_ & warps)) {
+    Warp& warp = warps_[slot];
+    if (now < warp.state_since) continue;
+    warp.queue_full_mark = queues_[warp.scheduler].full_cycles(warp.state_since);
+    resting_ &= ~warp_bit(slot);
+  }
+}
+
+Cycle WarpTable::next_timer(Cycle now) const {
+  Cycle next = first_after(now, {first_wake_});
+  for (const unsigned slot : WarpSlots(resting_)) next = first_after(now, {next, warps_[slot].state_since});
+  return next;
+}
+
+[[gnu::noinline]] void WarpTable::wake_sleepers(Cycle now) {
   first_wake_ = kNever;
   for (const unsigned slot : WarpSlots(asleep_)) {
     if (wake_cycles_[slot] <= now) {
@@ -106,7 +132,7 @@ void WarpTable::wake_sleepers(Cycle now) {
 }
 
 // One unit counts the arrivals of all warps, one at a time.
-void WarpTable::arrive_at_barrier(Warp& warp, const InstructionHeader& barrier, Cycle now) {
+[[gnu::noinline]] void WarpTable::arrive_at_barrier(Warp& warp, const InstructionHeader& barrier, Cycle now) {
   const Cycle counted = std::max(now, barrier_unit_free_);
   barrier_unit_free_ = counted + parameters_.barrier.arrival_interval;
   if (barrier.op.kind == OpKind::kBarrier) {
@@ -136,7 +162,7 @@ void WarpTable::refuse_deadlock() const {
                      awaited_barriers_[*WarpSlots(at_barrier_)]);
 }
 
-void WarpTable::finish(Warp& warp, Cycle now) {
+[[gnu::noinline]] void WarpTable::finish(Warp& warp, Cycle now) {
   warp.time.end = now;
   live_ &= ~warp_bit(warp.id.slot);
   sink_.on_warp_end(warp.id, warp.time);
@@ -156,12 +182,13 @@ void WarpTable::report_state(const Warp& warp, WarpState state, Cycle now) {
   if (std::exchange(reported_[warp.id.slot], state) != state) probe_->on_warp_state(now, warp.id, state);
 }
 
-void WarpTable::report_states(Cycle now) {
+[[gnu::noinline]] void WarpTable::report_states(Cycle now) {
   for (const unsigned slot : WarpSlots(live_)) {
     const Warp& warp = warps_[slot];
     const bool shut_out = warp.state == WarpState::kLostArbitration &&
                           (want_queue_entry_ & warp_bit(slot)) != 0 && queues_[warp.scheduler].was_full(now);
-    report_state(warp, shut_out ? WarpState::kQueueFull : warp.state, now);
+    const bool rests = now < warp.state_since;
+    report_state(warp, rests ? WarpState::kIssuing : shut_out ? WarpState::kQueueFull : warp.state, now);
   }
 }
 

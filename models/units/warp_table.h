@@ -6,7 +6,7 @@
 #include "models/kernel/probe.h"
 #include "models/logic/barrier_table.h"
 #include "models/logic/issue_queue.h"
-#include "models/logic/request_pool.h"
+#include "models/logic/pool.h"
 #include "models/logic/residency.h"
 #include "models/logic/warp.h"
 
@@ -27,10 +27,18 @@ class WarpTable {
   Warp& operator[](unsigned slot) { return warps_[slot]; }
   const WarpAges& ages() const { return launched_; }
   WarpMask want_issue_slot() const { return want_issue_slot_; }
-  WarpMask want_queue_entry() const { return want_queue_entry_; }
+  WarpMask want_queue_entry() const { return want_queue_entry_ & ~resting_; }
 
-  /// Works out anew what the warp wants. Call after anything that it may have waited for.
+  /// Works out anew what the warp wants. Call after anything that it may have waited for; a warp that
+  /// rests waits for nothing, and must not be reviewed.
   void review(Warp& warp, Cycle now);
+  /// The same, for a warp that has just issued. If it is bound to want a queue entry next, it rests instead
+  /// of sleeping: its time is booked ahead, and nothing need be done for it until its queue has room.
+  void review_issuer(Warp& warp, Cycle now);
+  /// Call in each cycle, for the warps whose queues have room.
+  void end_rests(WarpMask warps, Cycle now);
+  /// The first later cycle in which a sleep or a rest ends.
+  Cycle next_timer(Cycle now) const;
   Cycle first_wake() const { return first_wake_; }
   void wake_sleepers(Cycle now);
 
@@ -70,13 +78,15 @@ class WarpTable {
   Residency residency_;
   std::vector<ResidentBlock> blocks_;
 
-  RequestPool pool_;
+  Pool<Request> pool_;
   std::vector<Warp> warps_;
   WarpAges launched_{};
   std::uint64_t launches_ = 0;
   WarpMask live_ = 0;
   WarpMask want_issue_slot_ = 0;
   WarpMask want_queue_entry_ = 0;
+  WarpMask resting_ =
+      0;  ///< of those: they are busy until their `state_since`, or their queue has been full since
   WarpMask asleep_ = 0;
   std::array<Cycle, kMaxWarps> wake_cycles_{};
   Cycle first_wake_ = kNever;

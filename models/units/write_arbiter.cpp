@@ -4,16 +4,16 @@ namespace smemsim {
 
 WriteArbiter::WriteArbiter(const sc_core::sc_module_name& name, const Parameters& parameters,
                            Timebase& timebase)
-    : Stage(name, timebase), arbitration_(parameters.banks, parameters.write_arbiter.policy) {}
+    : Stage(name, timebase), arbitration_(parameters.write_arbiter.policy) {}
 
 bool WriteArbiter::step(Cycle now) {
-  if (!grants->shows(now) || !commands->has_room(now)) return false;
-  Wavefront& wavefront = grants->take(now);
+  if (!grants.shows(now) || !commands.has_room(now)) return false;
+  Wavefront& wavefront = grants.take(now);
   if (wavefront.writes()) {
     arbitration_.arbitrate(wavefront, *banks);
-    if (probe() != nullptr) probe()->on_arbitrate(now, wavefront);
+    if (watched()) probe()->on_arbitrate(now, wavefront);
   }
-  commands->send(&wavefront, now + 1);
+  commands.send(wavefront, now + 1);
   return true;
 }
 

@@ -1,18 +1,19 @@
 #pragma once
 
 #include "models/kernel/link.h"
+#include "models/kernel/port.h"
 #include "models/kernel/stage.h"
 #include "models/units/bank_array.h"
 
 namespace smemsim {
 
-/// Settles what each writing wavefront leaves in the banks: it merges bytes, picks winners and applies
-/// atomics. Reads go through it untouched, so that they keep their place among the writes. One wavefront a
+/// Settles what each writing wavefront leaves in the banks: it picks winners and applies atomics.
+/// Reads go through it untouched, so that they keep their place among the writes. One wavefront a
 /// cycle.
 class WriteArbiter final : public Stage {
  public:
-  LinkPort<Wavefront> grants{"grants"};
-  LinkPort<Wavefront> commands{"commands"};
+  LinkIn<Wavefront> grants{"grants"};
+  LinkOut<Wavefront> commands{"commands"};
   Port<BankControl> banks{"banks"};
 
   WriteArbiter(const sc_core::sc_module_name& name, const Parameters& parameters, Timebase& timebase);

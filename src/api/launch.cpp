@@ -62,7 +62,7 @@ std::unique_ptr<smemsim::Block> Launch::next_block() {
 
 void Launch::on_complete(const Request& request) {
   collector_.on_complete(request);
-  const AccessCost& cost = request.progress.cost;
+  const AccessCost& cost = request.cost;
   traffic_.on_complete({.block = request.issuer.block,
                         .warp = request.issuer.warp,
                         .index = request.sequence,

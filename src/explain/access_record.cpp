@@ -28,12 +28,6 @@ PassRecord PassRecord::of(const Wavefront& wavefront) {
           wavefront.pending, wavefront.granted, wavefront.writes() ? wavefront.dropped : 0};
 }
 
-WordMasks PassRecord::waiting() const {
-  WordMasks left = pending;
-  for (unsigned word = 0; word < kMaxLaneWords; ++word) left[word] &= ~granted[word];
-  return left;
-}
-
 std::vector<Section> sections_of(const AccessRecord& access) {
   const bool loops = std::ranges::count(access.passes, Sequel::kWriteBack, &PassRecord::sequel) != 0;
   std::vector<Section> sections;
@@ -45,7 +39,7 @@ std::vector<Section> sections_of(const AccessRecord& access) {
         loops ? fmt::format("turn {}, {}, ", turn, pass->action == BankAction::kProbe ? "read" : "write back")
               : "";
     sections.push_back(
-        {turn, step + phase_title(access, pass->phase, any_word(first->pending)), {first, pass + 1}});
+        {turn, step + phase_title(access, pass->phase, first->pending.lanes()), {first, pass + 1}});
     first = pass + 1;
     if (pass->sequel == Sequel::kRetry) ++turn;
   }

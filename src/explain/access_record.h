@@ -20,7 +20,7 @@ struct PassRecord {
   LaneMask dropped = 0;
 
   static PassRecord of(const Wavefront& wavefront);
-  WordMasks waiting() const;
+  WordMasks waiting() const { return pending.without(granted); }
 };
 
 /// One access as it went through the simulation. Pictures and explanations are made from this alone.

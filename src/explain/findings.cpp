@@ -84,7 +84,8 @@ class Explainer {
 
   /// An example of two lanes that only their phases keep apart, if there are any.
   std::string harmless_neighbours() const {
-    const std::vector<Seat> seats = seats_of(instruction_, {instruction_.active}, BankMap(parameters_.banks));
+    const std::vector<Seat> seats =
+        seats_of(instruction_, {instruction_.active, 0, 1}, BankMap(parameters_.banks));
     for (const Seat& first : seats) {
       for (const Seat& second : seats) {
         if (first.bank == second.bank && first.row != second.row &&
@@ -144,7 +145,7 @@ class Explainer {
     std::vector<LaneMask> groups;
     const PassRecord* example = nullptr;
     for (const PassRecord& pass : access_.passes) {
-      for (const LaneMask group : groups_within(kWordBytes, instruction_, any_word(pass.granted))) {
+      for (const LaneMask group : groups_within(kWordBytes, instruction_, pass.granted.lanes())) {
         const bool contest =
             pass.action == BankAction::kWrite && !groups_within(1, instruction_, group).empty();
         if (contest || std::ranges::count(groups, group) != 0) continue;
@@ -181,7 +182,7 @@ class Explainer {
     }
     unsigned winner = 0;
     for (const PassRecord& pass : access_.passes) {
-      const LaneMask written = any_word(pass.granted) & ~pass.dropped & rivals;
+      const LaneMask written = pass.granted.lanes() & ~pass.dropped & rivals;
       if (written != 0) winner = lowest_lane(written);
     }
     add("write_arbiter.policy",

@@ -37,7 +37,7 @@ void SiteSampler::on_complete(const Request& request) {
   if (!*tally.wanted) return;
 
   if (tally.counts.instructions == 0) ++site_count_;
-  const Counts counts = counts_of(request.progress.cost, request.racing);
+  const Counts counts = counts_of(request.cost, request.racing);
   tally.counts += counts;
   const auto kept = candidates_.find(site);
   if (kept == candidates_.end() ? costlier(tally.counts, floor_)
@@ -49,8 +49,8 @@ void SiteSampler::on_complete(const Request& request) {
 void SiteSampler::keep(const Request& request) {
   candidates_[request.instruction.site] = {.issuer = request.issuer,
                                            .instruction = request.instruction,
-                                           .plan = request.progress.plan,
-                                           .cost = request.progress.cost,
+                                           .plan = request.plan,
+                                           .cost = request.cost,
                                            .racing = request.racing,
                                            .replays = request.replays,
                                            .latency = request.complete_cycle - request.issue_cycle,

@@ -41,6 +41,7 @@ class Activity final : public Observer {
   std::string digits(std::size_t row) const;
 
   BankParameters banks_;
+  BankMap map_;
   CycleWindow asked_;
   RunWindow window_;
   TimeTable table_;

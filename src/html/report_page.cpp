@@ -53,7 +53,9 @@ Json list_of(std::size_t count, const RecordAt& record_at) {
 
 Json wavefronts_of(const AccessRecord& access, const std::vector<Section>& sections) {
   const auto used = [&](const WordMasks& masks) {
-    return std::vector<LaneMask>(masks.begin(), masks.begin() + access.instruction.op.words());
+    std::vector<LaneMask> words(access.instruction.op.words());
+    for (unsigned word = 0; word < words.size(); ++word) words[word] = masks[word];
+    return words;
   };
   Json wavefronts = Json::array();
   for (std::size_t index = 0; index < sections.size(); ++index) {
@@ -75,8 +77,7 @@ Json picture_of(const AccessRecord& access, const Config& config) {
   for (const Section& section : sections) {
     if (section.passes.front().number < kMostWavefronts) picture["sections"].push_back(section.title);
   }
-  WordMasks all{};
-  std::fill_n(all.begin(), access.instruction.op.words(), access.instruction.active);
+  const WordMasks all(access.instruction.active, 0, access.instruction.op.words());
   for (const Seat& seat : seats_of(access.instruction, all, BankMap(config.parameters().banks)))
     picture["seats"].push_back({seat.lane, seat.word, seat.address, seat.bank, seat.row});
   for (const Finding& finding : findings_of(access, config))

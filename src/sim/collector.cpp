@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::uint64_t kAccessesBetweenReports = 1 << 16;
 constexpr std::uint32_t kSpillAt = 1U << 31;
+constexpr const char* kDataNotGiven =
+    "Where the input gives no data, lanes store their threads' indices; equal values would not collide.";
 
 void keep_costliest(std::vector<SiteResult>& sites, std::size_t most) {
   std::stable_sort(sites.begin(), sites.end(), [](const SiteResult& left, const SiteResult& right) {
@@ -23,21 +25,32 @@ void keep_costliest(std::vector<SiteResult>& sites, std::size_t most) {
 
 void Collector::on_complete(const Request& request) {
   const Instruction& instruction = request.instruction;
-  const AccessCost& cost = request.progress.cost;
-  if (instruction.site >= site_count_) sites_.resize(site_count_ = std::size_t{instruction.site} + 1);
+  if (instruction.site >= site_count_) [[unlikely]]
+    return complete_at_new_site(request);
   SiteTally& site = sites_[instruction.site];
   ++site.instructions;
-  site.wavefronts += cost.wavefronts;
-  site.bank_conflicts += cost.bank_conflicts;
+  site.wavefronts += request.cost.wavefronts;
+  site.bank_conflicts += request.cost.bank_conflicts;
   site.store_collisions += request.racing != 0 ? 1 : 0;
-  if (site.wavefronts >= kSpillAt) spilled_[instruction.site] += std::exchange(site, {}).widen();
-
+  racing_without_data_ |= instruction.has_data ? 0 : request.racing;
   totals_.replays += request.replays;
   totals_.bytes += lane_count(instruction.active) * instruction.op.bytes;
+  if (++totals_.instructions % kAccessesBetweenReports == 0 || run_.accesses || site.wavefronts >= kSpillAt)
+      [[unlikely]]
+    spill_record_or_report(request);
+}
+
+[[gnu::noinline]] void Collector::complete_at_new_site(const Request& request) {
+  sites_.resize(site_count_ = std::size_t{request.instruction.site} + 1);
+  on_complete(request);
+}
+
+[[gnu::noinline]] void Collector::spill_record_or_report(const Request& request) {
+  const SiteId id = request.instruction.site;
+  if (sites_[id].wavefronts >= kSpillAt) spilled_[id] += std::exchange(sites_[id], {}).widen();
   if (run_.accesses) record_access(request);
-  if (++totals_.instructions % kAccessesBetweenReports == 0 && options_.on_progress) {
+  if (totals_.instructions % kAccessesBetweenReports == 0 && options_.on_progress)
     options_.on_progress(run_.totals.instructions + totals_.instructions);
-  }
 }
 
 void Collector::record_access(const Request& request) {
@@ -47,8 +60,8 @@ void Collector::record_access(const Request& request) {
                       .warp = request.issuer.warp,
                       .op = instruction.op,
                       .line = instruction.line,
-                      .wavefronts = request.progress.cost.wavefronts,
-                      .bank_conflicts = request.progress.cost.bank_conflicts,
+                      .wavefronts = request.cost.wavefronts,
+                      .bank_conflicts = request.cost.bank_conflicts,
                       .replays = request.replays,
                       .issue_cycle = request.issue_cycle,
                       .complete_cycle = request.complete_cycle};
@@ -80,6 +93,7 @@ const Totals& Collector::finish(const Kernel& kernel) {
   add_sites(kernel);
   add_arrays(kernel);
   merge_notes(run_.notes, kernel.notes());
+  if (racing_without_data_ != 0) merge_notes(run_.notes, {{kDataNotGiven}});
   run_.totals += totals_;
   run_.kernels.push_back({kernel.info().name, totals_, kernel.info().launch});
   return totals_;

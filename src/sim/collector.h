@@ -28,6 +28,9 @@ class Collector final : public ResultSink {
     Counts widen() const { return {instructions, wavefronts, bank_conflicts, store_collisions}; }
   };
 
+  /// What few accesses need is kept out of the way of the others.
+  void complete_at_new_site(const Request& request);
+  void spill_record_or_report(const Request& request);
   void record_access(const Request& request);
   Counts counts_of(SiteId site) const;
   void add_sites(const Kernel& kernel);
@@ -36,6 +39,7 @@ class Collector final : public ResultSink {
   RunResult& run_;
   const SimulationOptions& options_;
   Totals totals_;
+  LaneMask racing_without_data_ = 0;
   std::deque<SiteTally> sites_;
   std::size_t site_count_ = 0;
   std::map<SiteId, Counts> spilled_;

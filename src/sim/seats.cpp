@@ -6,7 +6,7 @@ namespace smemsim {
 
 std::vector<Seat> seats_of(const Instruction& instruction, const WordMasks& masks, const BankMap& map) {
   std::vector<Seat> seats;
-  for (const unsigned lane : Lanes(any_word(masks))) {
+  for (const unsigned lane : Lanes(masks.lanes())) {
     for (unsigned word = 0; word < kMaxLaneWords; ++word) {
       const Address address = instruction.address[lane] + word * kWordBytes;
       if (has_lane(masks[word], lane))

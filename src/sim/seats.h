@@ -2,7 +2,9 @@
 
 #include <vector>
 
-#include "models/logic/conflict_resolver.h"
+#include "models/logic/bank_map.h"
+#include "models/logic/instruction.h"
+#include "models/logic/word_masks.h"
 
 // What the views of a wavefront share.
 

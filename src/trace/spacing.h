@@ -6,13 +6,6 @@
 
 namespace smemsim {
 
-/// `lane_bit` as a table, with which the compiler tests many lanes at once.
-inline constexpr PerLane<LaneMask> kLaneBits = [] {
-  PerLane<LaneMask> bits{};
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) bits[lane] = lane_bit(lane);
-  return bits;
-}();
-
 /// Addresses that rise evenly from lane to lane, modulo 2^32.
 struct Spacing {
   Address base = 0;  ///< of lane 0, active or not

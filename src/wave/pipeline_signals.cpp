@@ -2,14 +2,25 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <numeric>
 
+#include "models/logic/byte_field.h"
 #include "src/sim/seats.h"
 
 namespace smemsim::wave {
 namespace {
 
 constexpr unsigned kSlotsInView = 4;
+
+/// What one bank sees of a wavefront.
+struct BankPorts {
+  Row row = 0;
+  LaneMask lanes = 0;
+  unsigned enables = 0;
+  std::array<Word, kMaxBankBytes / kWordBytes> read{};
+  std::array<Word, kMaxBankBytes / kWordBytes> written{};
+};
 
 /// The first of a kind stays in view.
 Bundle::Name numbered(const std::string& scope, std::string_view kind, unsigned index) {
@@ -18,7 +29,7 @@ Bundle::Name numbered(const std::string& scope, std::string_view kind, unsigned 
 
 LaneMask lanes_together(unsigned bytes, const Wavefront& wavefront) {
   const std::vector<LaneMask> groups =
-      groups_within(bytes, wavefront.request->instruction, any_word(wavefront.granted));
+      groups_within(bytes, wavefront.request->instruction, wavefront.granted.lanes());
   return std::accumulate(groups.begin(), groups.end(), LaneMask{0}, std::bit_or());
 }
 
@@ -91,8 +102,8 @@ void PipelineSignals::show_grant(Cycle cycle, const Wavefront& wavefront) {
   crossbar_.phase.set(wavefront.phase + 1);
   crossbar_.wavefront.set(wavefront.number + 1);
   crossbar_.conflict.set(wavefront.conflict ? 1 : 0);
-  crossbar_.pending.set(any_word(wavefront.pending));
-  crossbar_.granted.set(any_word(wavefront.granted));
+  crossbar_.pending.set(wavefront.pending.lanes());
+  crossbar_.granted.set(wavefront.granted.lanes());
   const LaneMask sharers = wavefront.writes() ? 0 : lanes_together(kWordBytes, wavefront);
   if (sharers != 0) crossbar_.broadcast.set(sharers);
 }
@@ -111,30 +122,30 @@ void PipelineSignals::show_arbitration(Cycle cycle, const Wavefront& wavefront) 
 }
 
 void PipelineSignals::show_bank_access(Cycle cycle, const Wavefront& wavefront) {
-  const Instruction& instruction = wavefront.request->instruction;
-  std::array<LaneMask, kMaxBanks> lanes{};
-  std::array<ByteEnables, kMaxColumns> wanted{};
-  for (const Seat& seat : seats_of(instruction, wavefront.granted, map_)) {
-    lanes[seat.bank] |= lane_bit(seat.lane);
-    wanted[map_.column_of(seat.address)] |= ByteField(seat.address, instruction.op.bytes).enables;
+  const Request& request = *wavefront.request;
+  std::map<unsigned, BankPorts> open;
+  for (const Seat& seat : seats_of(request.instruction, wavefront.granted, map_)) {
+    BankPorts& ports = open[seat.bank];
+    ports.row = map_.row_of(request.base) + seat.row;
+    ports.lanes |= lane_bit(seat.lane);
+    if (wavefront.writes() && !has_lane(wavefront.writers(seat.word), seat.lane)) continue;
+    const unsigned word = map_.column_of(seat.address) - map_.first_column(seat.bank);
+    const ByteField field(seat.address, request.instruction.op.bytes);
+    ports.enables |= field.enables() << kWordBytes * word;
+    ports.read[word] = field.insert(ports.read[word], wavefront.read_data()[seat.word][seat.lane]);
+    ports.written[word] = field.insert(ports.written[word], wavefront.write_data()[seat.word][seat.lane]);
   }
-  for (const unsigned bank : wavefront.select.open_banks()) {
+  for (const auto& [bank, ports] : open) {
     BankBundle& signals = banks_[bank];
     signals.drive_until(cycle + bank_cycles_);
     signals.access.set_text(!wavefront.writes() ? "read" : wavefront.reads() ? "update" : "write");
-    signals.row.set(wavefront.select.row(bank));
-    signals.lanes.set(lanes[bank]);
-    unsigned enables = 0;
+    signals.row.set(ports.row);
+    signals.lanes.set(ports.lanes);
+    signals.byte_enables.set(ports.enables);
     for (unsigned word = 0; word < map_.words_per_bank(); ++word) {
-      const Column column = map_.first_column(bank) + word;
-      const ByteEnables bytes = wavefront.writes() ? wavefront.enables[column] : wanted[column];
-      enables |= bytes << kWordBytes * word;
-      if (wavefront.reads())
-        signals.read_data.set_word(word, wavefront.read_data[column] & enabled_bits(bytes));
-      if (wavefront.writes())
-        signals.write_data.set_word(word, wavefront.write_data[column] & enabled_bits(bytes));
+      if (wavefront.reads()) signals.read_data.set_word(word, ports.read[word]);
+      if (wavefront.writes()) signals.write_data.set_word(word, ports.written[word]);
     }
-    signals.byte_enables.set(enables);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "models/logic/atomic_alu.h"
+#include "models/logic/bank_storage.h"
 #include "models/logic/lane_routing.h"
 #include "models/logic/short_float.h"
 #include "models/logic/write_arbitration.h"
@@ -13,16 +14,16 @@ namespace smemsim::test {
 namespace {
 
 class AllFives : public MemoryView {
-  Word latest(Row /*row*/, Column /*column*/) const override { return 5; }
+  Word latest(Address /*at*/) const override { return 5; }
 };
 
 struct Settled {
   Word word;
-  ByteEnables enables;
   LaneMask dropped;
+  LaneMask racing;
 };
 
-/// What the first pass leaves in column 0 of a memory of fives.
+/// What the first pass leaves in the first word of a memory of fives.
 Settled settle(WritePolicy policy, const Instruction& instruction) {
   Parameters parameters;
   parameters.atomics = {.native = {Feature::kAtomicInt32}, .merge_increments = true};
@@ -30,20 +31,18 @@ Settled settle(WritePolicy policy, const Instruction& instruction) {
   Wavefront wavefront;
   wavefront.request = &request;
   const PassSequencer sequencer(parameters);
-  prepare_operands(request.instruction, 0);
-  sequencer.begin(request.instruction, 0, request.progress);
-  sequencer.next_pass(request.instruction, request.progress, wavefront);
-  WriteArbitration(parameters.banks, policy).arbitrate(wavefront, AllFives());
-  return {wavefront.write_data[0] & enabled_bits(wavefront.enables[0]), wavefront.enables[0],
-          wavefront.dropped};
+  Progress progress;
+  sequencer.begin(request.instruction, progress);
+  sequencer.next_pass(request.instruction, progress, wavefront);
+  WriteArbitration(policy).arbitrate(wavefront, AllFives());
+  return {after_writes(wavefront, 0, 5), wavefront.dropped, request.racing};
 }
 
 TEST(WriteArbitration, MergesLanesThatWriteDifferentBytes) {
   const Settled settled =
       settle(WritePolicy::kLowestLane, access(
                                            "st.b8", [](unsigned lane) { return lane; }, 0b1110));
-  EXPECT_EQ(settled.word, 0x03020100);
-  EXPECT_EQ(settled.enables, 0b1110);
+  EXPECT_EQ(settled.word, 0x03020105);
   EXPECT_EQ(settled.dropped, 0);
 }
 
@@ -64,9 +63,10 @@ TEST(WriteArbitration, MergedAtomicsSeeEachOthersResults) {
 
 TEST(WriteArbitration, OnlyDifferentValuesAtOneAddressRace) {
   Instruction store = access("st.b64", [](unsigned lane) { return lane % 16 * 8; });
-  EXPECT_EQ(racing_lanes(store), 0);
+  store.has_data = true;
+  EXPECT_EQ(settle(WritePolicy::kLowestLane, store).racing, 0);
   store.data[1][19] = 1;
-  EXPECT_EQ(racing_lanes(store), lane_bit(3) | lane_bit(19));
+  EXPECT_EQ(settle(WritePolicy::kLowestLane, store).racing, lane_bit(3) | lane_bit(19));
 }
 
 std::uint64_t apply(const char* op, std::uint64_t old, std::uint64_t operand, std::uint64_t compare = 0) {

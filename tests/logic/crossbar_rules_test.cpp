@@ -17,12 +17,29 @@ std::vector<LaneMask> grants(const Config& config, const Instruction& instructio
   Progress progress;
   Pass pass;
   std::vector<LaneMask> granted;
-  sequencer.begin(instruction, 0, progress);
+  sequencer.begin(instruction, progress);
   do {
     sequencer.next_pass(instruction, progress, pass);
-    granted.push_back(any_word(pass.granted));
+    granted.push_back(pass.granted.lanes());
   } while (pass.sequel != Sequel::kDone);
   return granted;
+}
+
+TEST(PassSequencer, TheQuickTestPassesOnlyWhatTheResolverGrantsAtOnce) {
+  for (const std::string& arch : shipped_architectures()) {
+    const Config config = chip(arch);
+    const PassSequencer sequencer(config.parameters());
+    for (const char* const op : {"ld.b8", "st.b16", "ld.b32", "st.b32", "ld.b64"}) {
+      for (unsigned stride = 0; stride <= 66; ++stride) {
+        const Instruction instruction = strided(op, stride * strided(op, 0).op.bytes);
+        Pass pass;
+        if (!sequencer.only_pass(instruction, pass)) continue;
+        ASSERT_THAT(grants(config, instruction), ElementsAre(pass.granted.lanes())) << arch << op << stride;
+      }
+    }
+  }
+  Pass pass;
+  EXPECT_TRUE(PassSequencer(chip("hopper").parameters()).only_pass(strided("ld.b32", 132), pass));
 }
 
 TEST(BankMap, SpreadsWordsOverAnyNumberOfBanks) {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "models/logic/barrier_table.h"
+#include "models/logic/issue_queue.h"
 #include "models/logic/residency.h"
 #include "tests/common/simulation.h"
 
@@ -25,6 +26,19 @@ TEST(WarpPicker, LooseRoundRobinMovesOnAndSkipsStalledWarps) {
 TEST(WarpPicker, GreedyPoliciesStayUntilTheWarpStalls) {
   EXPECT_THAT(picks(SchedulingPolicy::kGreedyThenOldest, {7, 3, 7, 6}), ElementsAre(2, 0, 0, 2));
   EXPECT_THAT(picks(SchedulingPolicy::kGreedyThenYoungest, {7, 5, 7, 6}), ElementsAre(1, 0, 0, 1));
+}
+
+TEST(IssueQueue, TellsAfterwardsHowLongItHadBeenFull) {
+  IssueQueue queue({.queue_depth = 1});
+  Request request;
+  queue.push(request, 9);
+  queue.pop(12);
+  queue.push(request, 19);
+  EXPECT_EQ(queue.full_cycles(15), 3);
+  EXPECT_EQ(queue.full_cycles(22), 5);
+  queue.pop(29);
+  EXPECT_EQ(queue.full_cycles(22), 5);
+  EXPECT_EQ(queue.full_cycles(99), 13);
 }
 
 TEST(BarrierTable, OpensWhenTheLastWarpArrivesOrFinishes) {

@@ -76,22 +76,24 @@ class BankAuditor : public Observer {
     free_at_ = cycle + banks_.cycle_time;
     ++wavefronts;
     const Request& request = *wavefront.request;
+    std::map<unsigned, Row> open_rows;
     for (unsigned word = 0; word < kMaxLaneWords; ++word) {
       for (const unsigned lane : Lanes(wavefront.granted[word])) {
         const Address address = request.instruction.address[lane] + word * kWordBytes;
         const unsigned bank = address / banks_.interleave() % banks_.count;
-        RC_ASSERT(wavefront.select.row(bank) == request.first_row + address / banks_.row_bytes());
+        const Row row = address / banks_.row_bytes();
+        RC_ASSERT(open_rows.try_emplace(bank, row).first->second == row);
       }
       if (wavefront.action == BankAction::kProbe) continue;
       RC_ASSERT((served_[&request][word] & wavefront.granted[word]) == 0U);
-      served_[&request][word] |= wavefront.granted[word];
+      served_[&request].add(word, wavefront.granted[word]);
     }
   }
 
   void on_complete(const Request& request) override {
-    WordMasks wanted{};
-    std::fill_n(wanted.begin(), request.instruction.op.words(), request.instruction.active);
-    RC_ASSERT(std::exchange(served_[&request], {}) == wanted);
+    const WordMasks wanted(request.instruction.active, 0, request.instruction.op.words());
+    const bool served_all = std::exchange(served_[&request], {}) == wanted;
+    RC_ASSERT(served_all);
   }
 
   std::uint64_t wavefronts = 0;

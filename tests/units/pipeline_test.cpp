@@ -25,6 +25,22 @@ Word loaded(const RunResult& run, std::size_t access, unsigned lane) {
   return run.accesses->at(access).values.at(0)[lane];
 }
 
+TEST(Banks, ALaneThatIsWiderThanARowKeepsAllItsWords) {
+  for (const std::string count : {"2", "3"}) {
+    const Config narrow = chip("hopper", {"banks.count=" + count, "crossbar.broadcast=none"});
+    const RunResult run = run_text(narrow, "0 st.b128 [16 * lane] data={1, 2, 3, 4}\n0 ld.b128 [16 * lane]");
+    for (unsigned word = 0; word < kMaxLaneWords; ++word)
+      EXPECT_EQ(run.accesses->at(1).values.at(word)[5], word + 1);
+  }
+}
+
+TEST(Banks, ACollisionOfStoresWithoutDataIsQualified) {
+  const auto qualified = testing::Contains(testing::Field(&Note::text, HasSubstr("gives no data")));
+  EXPECT_THAT(run_text(chip("hopper"), "0 st.b32 [0]").notes, qualified);
+  EXPECT_THAT(run_text(chip("hopper"), "0 st.b32 [0] data=lane").notes, testing::Not(qualified));
+  EXPECT_THAT(run_text(chip("hopper"), "0 st.b32 [4 * lane]").notes, testing::Not(qualified));
+}
+
 TEST(Scheduler, DepWaitsForTheResultAndGapFollowsIt) {
   const RunResult run = run_text(
       chip("hopper"), "0 ld.b32 [0]\n0 ld.b32 [0] dep=1\n0 ld.b32 [0] dep=1 gap=5\n0 ld.b32 [0] dep=9");

@@ -18,7 +18,7 @@ LaneMask worst_phase(const Parameters& chip, const Access& access) {
   Progress progress;
   Pass pass;
   std::map<unsigned, unsigned> passes;
-  sequencer.begin(instruction, 0, progress);
+  sequencer.begin(instruction, progress);
   do {
     sequencer.next_pass(instruction, progress, pass);
     ++passes[pass.phase];
