@@ -47,7 +47,8 @@ template <class Value>
 
 void BankStorage::access(Wavefront& wavefront) {
   const unsigned bytes = wavefront.request->instruction.op.bytes;
-  if (bytes == kWordBytes) return move_values<Word>(wavefront, 0);
+  if (bytes == kWordBytes) [[likely]]
+    return move_values<Word>(wavefront, 0);
   move_other_sizes(wavefront, bytes);
 }
 

@@ -40,7 +40,8 @@ class alignas(64) IssueQueue {
   void pop(Cycle now) {
     latest_full_.to = std::min(latest_full_.to, now + 1);
     entries_.pop();
-    if (size() != 0) return read_head(now + 1);
+    if (size() != 0) [[likely]]
+      return read_head(now + 1);
     head_ready_ = head_epoch_ = kNever;
   }
 

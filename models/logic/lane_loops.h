@@ -34,7 +34,8 @@ template <class Visit>
     for (unsigned lane = 0; lane < kWarpSize; ++lane) visit(lane);
     return;
   }
-  for (const unsigned lane : Lanes(lanes)) visit(lane);
+#pragma GCC unroll 4
+  for (; lanes != 0; lanes &= lanes - 1) visit(lowest_lane(lanes));
 }
 
 }  // namespace smemsim

@@ -16,7 +16,8 @@ class QueueArbiter {
   IssueQueue* choose(Cycle now) {
     IssueQueue* queue = turn_;
     do {
-      if (queue->head_ready() <= now && is_oldest(queue->head_epoch())) return queue;
+      if (queue->head_ready() <= now && is_oldest(queue->head_epoch())) [[likely]]
+        return queue;
       queue = after(queue);
     } while (queue != turn_);
     return nullptr;
@@ -26,7 +27,8 @@ class QueueArbiter {
  private:
   IssueQueue* after(IssueQueue* queue) const { return queue == &queues_.back() ? queues_.data() : queue + 1; }
   bool is_oldest(std::uint64_t epoch) {
-    if (epoch == oldest_) return true;
+    if (epoch == oldest_) [[likely]]
+      return true;
     oldest_ = epoch;
     for (const IssueQueue& queue : queues_) oldest_ = std::min(oldest_, queue.head_epoch());
     return epoch == oldest_;

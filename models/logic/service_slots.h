@@ -30,7 +30,7 @@ class ServiceSlots {
 
   /// Puts the request behind its warp's earlier ones, or else in this cycle's slot. False if it must wait.
   bool admit(Request& request, Slot& current, Cycle now) {
-    if (request.epoch != epoch_) {
+    if (request.epoch != epoch_) [[unlikely]] {
       if (busy() || now < fence_end_) return false;
       epoch_ = request.epoch;
     }

@@ -25,12 +25,14 @@ AddressCrossbar::AddressCrossbar(const sc_core::sc_module_name& name, const Para
 
 bool AddressCrossbar::step(Cycle now) {
   const bool returns = responses.shows(now) && results.has_room(now);
-  if (returns) return_data(responses.take(now), now);
+  if (returns) [[likely]]
+    return_data(responses.take(now), now);
 
   Slot& slot = slots_.at(now);
   while (requests.shows(now) && slots_.admit(requests.front(), slot, now)) requests.take(now);
   const bool serves = slots_.busy();
-  if (slot.load != 0) take_turn(slot, now);
+  if (slot.load != 0) [[likely]]
+    take_turn(slot, now);
   if (watched()) report_depth(now);
   return returns || serves;
 }
@@ -54,9 +56,9 @@ void AddressCrossbar::return_data(const Wavefront& wavefront, Cycle now) {
 }
 
 void AddressCrossbar::take_turn(Slot& slot, Cycle now) {
-  if (slot.idle_turns != 0) {
+  if (slot.idle_turns != 0) [[unlikely]] {
     if (--slot.idle_turns == 0) vacate(slot, now);
-  } else if (grants.has_room(now)) {
+  } else if (grants.has_room(now)) [[likely]] {
     grant_pass(slot, now);
   } else {
     slots_.keep_turn();
@@ -81,7 +83,8 @@ void AddressCrossbar::grant_pass(Slot& slot, Cycle now) {
   if (sequel != Sequel::kDone && !needs_replay(parameters_.replay, sequel)) return;
   slot.requests.pop();
   slot.idle_words = request.data_words;
-  if (request.replayable) send_verdict(request, sequel, now);
+  if (request.replayable) [[unlikely]]
+    send_verdict(request, sequel, now);
   if (slot.idle_turns == 0) vacate(slot, now);
 }
 

@@ -82,9 +82,12 @@ void Sm::drive() {
     busy |= banks_.step(now);
     busy |= write_arbiter_.step(now);
     busy |= address_crossbar_.step(now);
-    now = busy ? now + 1
-               : std::min({warp_scheduler_.next_timer(now), address_crossbar_.next_timer(now),
-                           write_arbiter_.next_timer(now), banks_.next_timer(now)});
+    if (busy) [[likely]] {
+      ++now;
+    } else {
+      now = std::min({warp_scheduler_.next_timer(now), address_crossbar_.next_timer(now),
+                      write_arbiter_.next_timer(now), banks_.next_timer(now)});
+    }
   }
   return now;
 }

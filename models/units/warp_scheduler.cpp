@@ -101,7 +101,7 @@ void WarpScheduler::issue(Scheduler& scheduler, Warp& warp, Cycle now) {
     ++warp.held->replays;
     warp.held->data_words = 0;
     enqueue(warp, *warp.held, now);
-  } else if (in_gap) {
+  } else if (in_gap) [[unlikely]] {
     warp.gap_left -= slots;
   } else {
     issue_next(warp, now);

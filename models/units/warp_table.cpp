@@ -95,7 +95,8 @@ void WarpTable::fetch(Warp& warp) {
 
 void WarpTable::review_issuer(Warp& warp, Cycle now) {
   const Cycle until = warp.busy_until();
-  if (warp.hold != Hold::kNone || warp.need(until).wish != Wish::kQueueEntry) return review(warp, now);
+  if (warp.hold != Hold::kNone || warp.need(until).wish != Wish::kQueueEntry) [[unlikely]]
+    return review(warp, now);
   warp.enter(WarpState::kIssuing, now);
   warp.enter(WarpState::kLostArbitration, until);
   const WarpMask bit = warp_bit(warp.id.slot);
