@@ -26,10 +26,10 @@ InstructionHeader first_of_last_warp(Block& block) {
                            to_string(instruction.op.bytes),
                        instruction);
   }
-  const std::string owner =
-      block.shared_bytes && block.reach == 0 ? "the block has " : parameters.name + " gives a block at most ";
-  throw ProgramFault(subject + "out of range: " + owner + to_string(allocation_bytes(parameters.sm, block)) +
-                         " bytes of shared memory",
+  const unsigned bytes = allocation_bytes(parameters.sm, block);
+  const bool is_own_size = bytes == block.reach || (block.shared_bytes && bytes > block.reach);
+  const std::string owner = is_own_size ? "the block has " : parameters.name + " gives a block at most ";
+  throw ProgramFault(subject + "out of range: " + owner + to_string(bytes) + " bytes of shared memory",
                      instruction);
 }
 

@@ -1,7 +1,10 @@
+#include <unistd.h>
+
 #include <array>
 #include <iostream>
 
 #include "src/cli/input_options.h"
+#include "src/cli/input_progress.h"
 #include "src/support/output_file.h"
 #include "src/trace/native/trace_writer.h"
 
@@ -21,10 +24,12 @@ int convert_command(Arguments arguments) {
   if (!line.parse(arguments)) return kDone;
 
   const std::array inputs{line.operand("input")};
-  const InputOptions options = read_input_options(line);
+  InputProgress progress;
+  const InputOptions options = progress.watching(read_input_options(line));
   std::optional<OutputFile> file;
   if (const std::string path = line.text("output").value_or("-"); path != "-") file.emplace(path, inputs);
-  write_trace(*open_input(inputs.front(), options), file ? file->stream() : std::cout,
+  if (!file && isatty(STDOUT_FILENO) != 0) progress.finish();  // it would mix with the lines
+  write_trace(progress.follow(open_input(inputs.front(), options)), file ? file->stream() : std::cout,
               line.has("accesses-only") ? TraceDetail::kAccessesOnly : TraceDetail::kFull);
   if (file) file->commit();
   return kDone;

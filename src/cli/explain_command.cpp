@@ -10,6 +10,7 @@
 
 #include "src/cli/chip_options.h"
 #include "src/cli/input_options.h"
+#include "src/cli/input_progress.h"
 #include "src/explain/explanation.h"
 #include "src/support/text.h"
 
@@ -71,8 +72,7 @@ std::vector<std::string> read_accesses(const CommandLine& line) {
 }
 
 InputOpener opener_for(const CommandLine& line, const std::vector<std::string>& accesses,
-                       bool several_times) {
-  const InputOptions options = read_input_options(line);
+                       const InputOptions& options, bool several_times) {
   if (accesses.empty()) return input_opener(line.operand("input"), options, several_times);
   const std::string trace = fmt::format("{}", fmt::join(accesses, "\n"));
   return [=] { return open_input(TextSource("access", trace), options); };
@@ -132,12 +132,14 @@ SiteSampler::Choice read_choice(const CommandLine& line, std::optional<SiteList>
 }
 
 ChipAnswer ask(const CommandLine& line, const std::optional<std::string>& site_names, const Config& config,
-               const InputOpener& open) {
+               const InputOpener& open, InputProgress& progress) {
   std::optional<SiteList> sites(site_names);
   SiteSampler sampler(read_choice(line, sites));
   RunResult run;
   try {
-    run = simulate(config, *open(), {.observers = {&sampler}});
+    run = simulate(
+        config, progress.follow(open()),
+        {.observers = {&sampler}, .on_progress = [&](std::uint64_t accesses) { progress.count(accesses); }});
   } catch (const InputError& error) {
     return {.config = config, .refusal = error.what()};
   }
@@ -170,12 +172,15 @@ int explain_command(Arguments arguments) {
   const std::vector<Config> chips = read_chips(line);
   const ExplanationStyle style{Ink(wants_colour(line)), line.has("all-turns")};
   const std::vector<std::string> accesses = read_accesses(line);
-  const InputOpener open = opener_for(line, accesses, chips.size() > 1);
+  InputProgress progress;
+  const InputOpener open =
+      opener_for(line, accesses, progress.watching(read_input_options(line)), chips.size() > 1);
   const std::optional<std::string> sites =
       accesses.size() > 1 ? line.text("site").value_or("all") : line.text("site");
   std::vector<ChipAnswer> answers;
   answers.reserve(chips.size());
-  for (const Config& chip : chips) answers.push_back(ask(line, sites, chip, open));
+  for (const Config& chip : chips) answers.push_back(ask(line, sites, chip, open, progress));
+  progress.finish();
   if (std::ranges::none_of(answers, [](const ChipAnswer& answer) { return answer.refusal.empty(); }))
     throw InputError(answers.back().refusal);
   write_explanation(std::cout, answers, style);

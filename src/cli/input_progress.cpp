@@ -14,6 +14,8 @@ InputOptions InputProgress::watching(InputOptions options) {
 
 Input& InputProgress::follow(std::unique_ptr<Input> input) {
   input_ = std::move(input);
+  accesses_ = 0;
+  if (line_) line_.emplace();  // the time left is that of this input
   return *input_;
 }
 

@@ -15,7 +15,7 @@ class InputProgress {
  public:
   /// The options with which an input reports its lines here.
   InputOptions watching(InputOptions options);
-  /// Keeps the input until `finish`, to show the share of it that is done.
+  /// Keeps the input until the next one or `finish`, to show the share of it that is done.
   Input& follow(std::unique_ptr<Input> input);
   void count(std::uint64_t accesses);
   /// Wipes the line for good.

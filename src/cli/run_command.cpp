@@ -54,8 +54,9 @@ RunResult simulate_path(const Config& config, const std::string& path, const Inp
   const InputOpener open = input_opener(path, progress.watching(reading), price_conflicts);
   options.on_progress = [&](std::uint64_t accesses) { progress.count(accesses); };
   RunResult run = simulate(config, progress.follow(open()), options);
-  progress.finish();
-  if (price_conflicts) run.conflict_free_cycles = simulate_without_conflicts(config, *open());
+  if (price_conflicts)
+    run.conflict_free_cycles =
+        simulate_without_conflicts(config, progress.follow(open()), options.on_progress);
   return run;
 }
 

@@ -84,10 +84,11 @@ RunResult simulate(const Config& config, Input& input, const SimulationOptions& 
   return run;
 }
 
-Cycle simulate_without_conflicts(const Config& config, Input& input) {
+Cycle simulate_without_conflicts(const Config& config, Input& input,
+                                 const std::function<void(std::uint64_t)>& on_progress) {
   Parameters ideal = config.parameters();
   ideal.crossbar.ignore_conflicts = true;
-  return run_input(ideal, input, {.most_sites = 0}).totals.cycles;
+  return run_input(ideal, input, {.most_sites = 0, .on_progress = on_progress}).totals.cycles;
 }
 
 }  // namespace smemsim

@@ -43,6 +43,7 @@ class ChipRefusal : public InputError {
 RunResult simulate(const Config& config, Input& input, const SimulationOptions& options = {});
 
 /// The cycles that the input would take if every phase took one pass.
-Cycle simulate_without_conflicts(const Config& config, Input& input);
+Cycle simulate_without_conflicts(const Config& config, Input& input,
+                                 const std::function<void(std::uint64_t)>& on_progress = {});
 
 }  // namespace smemsim

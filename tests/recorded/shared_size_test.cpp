@@ -59,6 +59,22 @@ TEST(SharedSize, TheLargestBlockRunsFromALogWithoutItsLaunchLine) {
   EXPECT_EQ(run_text(chip("hopper"), log + '\n').totals.instructions, 1);
 }
 
+TEST(SharedSize, ALogWithoutItsLaunchLineAsksForTheBytesThatItSpans) {
+  const auto log = [](unsigned first, unsigned end) {
+    std::string line = "CTA 0,0,0 - warp 0 - LDS - ";
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+      line += fmt::format("{:#018x} ", lane == 0 ? first : end - 4);
+    return line + '\n';
+  };
+  EXPECT_EQ(resident("ada", log(4, 25 * kKilobyte)), 3);
+  EXPECT_EQ(resident("hopper", log(kKilobyte, 114 * kKilobyte)), 2);
+}
+
+TEST(SharedSize, AnAddressPastTheReachNamesTheBlockAndNotTheChip) {
+  EXPECT_THAT([] { run_text(chip("ada"), "block 32 shared=128 reach=256\n0 ld.b32 [512]"); },
+              testing::ThrowsMessage<InputError>(HasSubstr("the block has 256 bytes")));
+}
+
 TEST(SharedSize, AdviceCountsTheReservedKilobyteOnce) {
   for (const auto& [kilobytes, blocks] : {std::pair(113U, 2U), std::pair(227U, 1U)}) {
     const std::string text = recording(kilobytes * kKilobyte, (kilobytes + 1) * kKilobyte);

@@ -54,6 +54,8 @@ void LoggedKernel::add(const AccessLine& line, const sass::Opcode& opcode,
   access.site =
       findings_.sites.site_of({.pc = line.pc, .op = opcode.op}, line.mnemonic, source.line_number());
   block.extent = std::max(block.extent, sass::end_of(access));
+  for (const unsigned lane : Lanes(access.active))
+    lowest_address_ = std::min(lowest_address_, access.address[lane]);
   stream.append(access);
 }
 
@@ -89,11 +91,13 @@ void LoggedKernel::close(sass::Launch launch, const std::string& file) {
     grid = {std::max(grid.x, x + 1), std::max(grid.y, y + 1), std::max(grid.z, z + 1)};
     if (!is_announced) {
       launch_.warps = std::max<unsigned>(launch_.warps, block.warps.size());
-      launch_.shared_bytes = 0;
       launch_.inferred_reach = std::max(launch_.inferred_reach, block.extent);
     }
     if (block.extent != 0) findings_.state(kNoTiming);
   }
+  // Bytes below the lowest address may be those that the chip reserves.
+  if (!is_announced)
+    launch_.shared_bytes = launch_.inferred_reach - std::min(lowest_address_, launch_.inferred_reach);
 }
 
 std::unique_ptr<Block> LoggedKernel::next_block() {

@@ -40,6 +40,7 @@ class LoggedKernel : public sass::RecordedKernel {
   sass::SharedWindow window_;
   sass::Launch launch_;
   std::map<Position, LoggedBlock> blocks_;
+  Address lowest_address_ = sass::kWindowBytes;
   Instruction scratch_;
 };
 
