@@ -1,3 +1,4 @@
+#include <numeric>
 #include <optional>
 #include <stdexcept>
 
@@ -11,7 +12,7 @@
 namespace smemsim::bench {
 namespace {
 
-constexpr unsigned kRounds = 3;
+constexpr unsigned kRounds = 7;
 constexpr double kTargetRatio = 0.5;
 
 /// Processes the file at a path and returns the accesses that it met.
@@ -36,23 +37,26 @@ std::uint64_t read_only(const std::string& path) {
   return accesses;
 }
 
-/// The run and the clock take turns, so that both meet the same state of the machine.
+/// A shared machine changes speed by the second, so each run is held against the clocks just before and after
+/// it.
 bool time_beside_clock(const Workload& workload, const Run& run, std::optional<double> target) {
   const test::ScratchFolder folder;
   const std::string path = folder.path("workload");
   workload.write(path);
   std::vector<double> rates;
-  std::vector<double> clock_rates;
+  std::vector<double> clock_rates{bare_clock_rate()};
+  std::vector<double> ratios;
   for (unsigned round = 0; round < kRounds; ++round) {
     std::uint64_t accesses = 0;
     const double seconds = cpu_seconds([&] { accesses = run(path); });
     if (accesses != workload.accesses()) throw std::runtime_error("the run lost accesses");
     rates.push_back(static_cast<double>(accesses) / seconds);
     clock_rates.push_back(bare_clock_rate());
+    ratios.push_back(rates.back() / std::midpoint(clock_rates[round], clock_rates[round + 1]));
   }
   show("million accesses a second", median(rates) / 1e6);
   show("million periods a second of a bare sc_clock", median(clock_rates) / 1e6);
-  const double ratio = median(rates) / median(clock_rates);
+  const double ratio = median(ratios);
   if (target) return show_at_least("ratio", ratio, *target);
   show("ratio", ratio);
   return true;
