@@ -1,0 +1,41 @@
+#include <gmock/gmock.h>
+
+#include "tests/common/files.h"
+#include "tests/common/program.h"
+
+// Each folder here holds files as one release stored them. They never change: every later release must open
+// them.
+namespace smemsim::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+std::string stored(const std::string& name) { return source_path("tests/stored/1.0/" + name); }
+
+std::string output_of(const std::vector<std::string>& arguments) {
+  const Outcome outcome = run_smemsim(arguments);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  return outcome.out;
+}
+
+TEST(StoredByFirstRelease, TracesRunOnAStoredConfig) {
+  const auto run = [](const std::string& trace) {
+    return output_of({"run", stored(trace), "--arch", stored("chip.toml"), "--format", "json"});
+  };
+  EXPECT_THAT(run("written.trace"), HasSubstr("\"instructions\": 70,\n  \"wavefronts\": 200,"));
+  EXPECT_THAT(run("converted.trace"), HasSubstr("\"instructions\": 16,\n  \"wavefronts\": 162,"));
+}
+
+TEST(StoredByFirstRelease, ASweepFileRuns) {
+  EXPECT_THAT(
+      output_of({"sweep", stored("sweep.toml"), "--format", "csv"}),
+      AllOf(HasSubstr("written.trace,ada,31,0,70,144,74,"), HasSubstr("written.trace,ada,32,1,70,76,6,")));
+}
+
+TEST(StoredByFirstRelease, ASavedSweepIsReportedAgainWhole) {
+  EXPECT_EQ(output_of({"join", stored("results.csv"), "--format", "csv"}), read_file(stored("results.csv")));
+}
+
+}  // namespace
+}  // namespace smemsim::test
