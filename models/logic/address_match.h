@@ -17,11 +17,15 @@ namespace smemsim {
          lanes_where([&](unsigned lane) { return address[lane] / kWordBytes == wanted / kWordBytes; });
 }
 
-/// Calls `visit(group)` for each group of `lanes` that has one address, by their lowest lanes.
+/// Calls `visit(group)` for each group of `lanes` whose addresses lie in the same aligned `bytes`, by their
+/// lowest lanes.
 template <class Visit>
-void for_each_address(const PerLane<Address>& address, LaneMask lanes, const Visit& visit) {
+[[gnu::always_inline]] inline void for_each_group(unsigned bytes, const PerLane<Address>& address,
+                                                  LaneMask lanes, const Visit& visit) {
   while (lanes != 0) {
-    const LaneMask group = lanes_at(address, lanes, address[lowest_lane(lanes)]);
+    const Address first = address[lowest_lane(lanes)];
+    const LaneMask group =
+        lanes & lanes_where([&](unsigned lane) { return (address[lane] ^ first) < bytes; });
     lanes &= ~group;
     visit(group);
   }

@@ -33,11 +33,8 @@ void begin_sweep(Progress& progress, LaneMask lanes, Sweep sweep) {
 
 LaneMask first_at_each_word(const PerLane<Address>& address, LaneMask lanes) {
   LaneMask winners = 0;
-  while (lanes != 0) {
-    const unsigned lane = lowest_lane(lanes);
-    winners |= lane_bit(lane);
-    lanes &= ~lanes_at_word(address, lanes, address[lane]);
-  }
+  for_each_group(kWordBytes, address, lanes,
+                 [&](LaneMask group) { winners |= lane_bit(lowest_lane(group)); });
   return winners;
 }
 

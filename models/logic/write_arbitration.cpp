@@ -28,7 +28,7 @@ LaneMask colliding_lanes(const Instruction& store) {
 
 LaneMask racing_lanes(const Instruction& store, LaneMask colliding) {
   LaneMask racing = 0;
-  for_each_address(store.address, colliding, [&](LaneMask rivals) {
+  for_each_group(1, store.address, colliding, [&](LaneMask rivals) {
     for (unsigned word = 0; word < store.op.words(); ++word) {
       const PerLane<Word>& data = store.data[word];
       const Word first = data[lowest_lane(rivals)];
@@ -63,7 +63,7 @@ std::uint64_t lane_value(const LaneValues& values, unsigned words, unsigned lane
   const Request& request = *wavefront.request;
   const Instruction& atomic = request.instruction;
   const unsigned words = atomic.op.words();
-  for_each_address(atomic.address, wavefront.granted.lanes(), [&](LaneMask lanes) {
+  for_each_group(1, atomic.address, wavefront.granted.lanes(), [&](LaneMask lanes) {
     std::uint64_t value = 0;
     for (unsigned word = 0; word < words; ++word)
       value |= std::uint64_t{stored_value(request, memory, word, lowest_lane(lanes))} << 32 * word;
@@ -98,7 +98,7 @@ void WriteArbitration::find_collisions(Request& request, const MemoryView& memor
 LaneMask WriteArbitration::losers(const Request& request, LaneMask granted) const {
   const LaneMask colliding = granted & request.colliding;
   LaneMask winners = 0;
-  for_each_address(request.instruction.address, colliding & ~request.outvoted, [&](LaneMask rivals) {
+  for_each_group(1, request.instruction.address, colliding & ~request.outvoted, [&](LaneMask rivals) {
     winners |= lane_bit(policy_ == WritePolicy::kHighestLane ? highest_lane(rivals) : lowest_lane(rivals));
   });
   return colliding & ~winners;

@@ -85,8 +85,8 @@ class WarpTable {
   WarpMask live_ = 0;
   WarpMask want_issue_slot_ = 0;
   WarpMask want_queue_entry_ = 0;
-  WarpMask resting_ =
-      0;  ///< of those: they are busy until their `state_since`, or their queue has been full since
+  /// Of those, the ones that are busy until their `state_since`, or whose queue has been full since.
+  WarpMask resting_ = 0;
   WarpMask asleep_ = 0;
   std::array<Cycle, kMaxWarps> wake_cycles_{};
   Cycle first_wake_ = kNever;

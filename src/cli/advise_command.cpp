@@ -6,7 +6,6 @@
 #include "src/cli/input_options.h"
 #include "src/cli/input_progress.h"
 #include "src/support/output_file.h"
-#include "src/support/text.h"
 #include "src/trace/native/trace_writer.h"
 
 namespace smemsim::cli {
@@ -60,7 +59,7 @@ int advise_command(Arguments arguments) {
 
   InputProgress progress;
   const InputOpener open = input_opener(path, progress.watching(read_input_options(line)), trace.has_value());
-  options.on_progress = [&](std::uint64_t accesses) { progress.count(accesses); };
+  options.on_progress = progress.counter();
   const advise::Advice advice = advise::advise(config, progress.follow(open()), options);
   progress.finish();
   if (trace) {

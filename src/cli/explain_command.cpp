@@ -137,9 +137,8 @@ ChipAnswer ask(const CommandLine& line, const std::optional<std::string>& site_n
   SiteSampler sampler(read_choice(line, sites));
   RunResult run;
   try {
-    run = simulate(
-        config, progress.follow(open()),
-        {.observers = {&sampler}, .on_progress = [&](std::uint64_t accesses) { progress.count(accesses); }});
+    run = simulate(config, progress.follow(open()),
+                   {.observers = {&sampler}, .on_progress = progress.counter()});
   } catch (const InputError& error) {
     return {.config = config, .refusal = error.what()};
   }

@@ -19,9 +19,11 @@ Input& InputProgress::follow(std::unique_ptr<Input> input) {
   return *input_;
 }
 
-void InputProgress::count(std::uint64_t accesses) {
-  accesses_ = accesses;
-  show();
+std::function<void(std::uint64_t)> InputProgress::counter() {
+  return [this](std::uint64_t accesses) {
+    accesses_ = accesses;
+    show();
+  };
 }
 
 void InputProgress::finish() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -17,7 +18,8 @@ class InputProgress {
   InputOptions watching(InputOptions options);
   /// Keeps the input until the next one or `finish`, to show the share of it that is done.
   Input& follow(std::unique_ptr<Input> input);
-  void count(std::uint64_t accesses);
+  /// What a simulation reports its accesses to.
+  std::function<void(std::uint64_t)> counter();
   /// Wipes the line for good.
   void finish();
 

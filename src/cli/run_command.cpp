@@ -52,7 +52,7 @@ RunResult simulate_path(const Config& config, const std::string& path, const Inp
                         SimulationOptions options, bool price_conflicts) {
   InputProgress progress;
   const InputOpener open = input_opener(path, progress.watching(reading), price_conflicts);
-  options.on_progress = [&](std::uint64_t accesses) { progress.count(accesses); };
+  options.on_progress = progress.counter();
   RunResult run = simulate(config, progress.follow(open()), options);
   if (price_conflicts)
     run.conflict_free_cycles =

@@ -18,13 +18,9 @@ std::vector<Seat> seats_of(const Instruction& instruction, const WordMasks& mask
 
 std::vector<LaneMask> groups_within(unsigned bytes, const Instruction& instruction, LaneMask lanes) {
   std::vector<LaneMask> groups;
-  while (lanes != 0) {
-    const Address first = instruction.address[lowest_lane(lanes)];
-    const LaneMask group =
-        lanes & lanes_where([&](unsigned lane) { return (instruction.address[lane] ^ first) < bytes; });
+  for_each_group(bytes, instruction.address, lanes, [&](LaneMask group) {
     if (lane_count(group) > 1) groups.push_back(group);
-    lanes &= ~group;
-  }
+  });
   return groups;
 }
 

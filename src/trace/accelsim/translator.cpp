@@ -23,6 +23,10 @@ constexpr std::string_view kUnnamedBarrier =
 constexpr std::string_view kAbsentBlocks =
     "Blocks of the grid are not in the file: they recorded nothing, or the file was cut between blocks.";
 
+/// Lines have an immediate after their addresses from this version of the tracer on, and two from this.
+constexpr unsigned kFirstWithImmediate = 4;
+constexpr unsigned kFirstWithTwoImmediates = 5;
+
 std::optional<std::uint64_t> read_immediate(sass::Fields& fields) {
   if (!fields.at_number()) return std::nullopt;
   return fields.signed_decimal("an immediate");

@@ -37,10 +37,6 @@ class Translator {
   void close_kernel(std::uint64_t blocks_in_file);
 
  private:
-  /// Lines have an immediate after their addresses from this version of the tracer on, and two from this.
-  static constexpr unsigned kFirstWithImmediate = 4;
-  static constexpr unsigned kFirstWithTwoImmediates = 5;
-
   /// The usual access, which needs no work lane by lane. False, with nothing read, for any other.
   bool add_strided(const InstructionLine& line, sass::Fields& fields, OpenWarp& warp);
   void add_any(InstructionLine& line, sass::Fields& fields, OpenWarp& warp);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <vector>
 
 #include "src/support/text.h"
@@ -155,10 +154,7 @@ WideValue Scanner::number(std::string_view what, WideValue most) {
   if (!is_digit(peek())) fail_expecting(what);
   const std::string_view token =
       leading(rest(), [](char letter) { return is_name_part(letter) || letter == '.'; });
-  std::uint32_t plain = 0;
-  const bool is_plain = token.size() < 10 && (token.size() == 1 || token[0] != '0') &&
-                        std::from_chars(at_, end_, plain).ptr == at_ + token.size();
-  const WideValue value = is_plain ? plain : parse_literal(token).value;
+  const WideValue value = parse_literal(token).value;
   if (value > most) {
     throw Fault(fmt::format("{} is too large for {}; the most is {}", in_quotes(token), what, most));
   }

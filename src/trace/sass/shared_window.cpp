@@ -29,8 +29,8 @@ LaneMask SharedWindow::shared_lanes(const Opcode& opcode, const RecordedAddresse
 
 void SharedWindow::to_offsets(const Opcode& opcode, const RecordedAddresses& addresses,
                               PerLane<Address>& offsets) const {
-  const std::uint64_t base = opcode.role == Role::kGeneric ? base_ : 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) offsets[lane] = (addresses[lane] - base) % kWindowBytes;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    offsets[lane] = offset_of(opcode, addresses[lane]) % kWindowBytes;
 }
 
 Address end_of(const Instruction& access) {
