@@ -24,6 +24,14 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 constexpr std::size_t kLongestQuote = 80;
 
+/// At most `longest` bytes of whole UTF-8 characters, and dots for any that are left out.
+std::string cut_short(std::string_view text, std::size_t longest) {
+  if (text.size() <= longest) return std::string(text);
+  const auto continues_character = [](char byte) { return (byte & 0xc0) == 0x80; };
+  while (longest > 0 && continues_character(text[longest])) --longest;
+  return std::string(text.substr(0, longest)) + "...";
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -83,13 +91,11 @@ std::string shortened(std::string_view text, std::size_t longest) {
   if (text.size() <= longest) return std::string(text);
   const std::size_t gap = text.find_last_of(" \t,", longest);
   if (gap != text.npos && gap > longest / 2) return std::string(trim(text.substr(0, gap))) + " ...";
-  const auto continues_character = [](char byte) { return (byte & 0xc0) == 0x80; };
-  while (longest > 0 && continues_character(text[longest])) --longest;
-  return std::string(text.substr(0, longest)) + "...";
+  return cut_short(text, longest);
 }
 
 std::string in_quotes(std::string_view text) {
-  return '\'' + printable(text.substr(0, kLongestQuote)) + (text.size() > kLongestQuote ? "...'" : "'");
+  return '\'' + printable(cut_short(text, kLongestQuote)) + '\'';
 }
 
 std::string suggestion(std::string_view typed, std::span<const std::string> known) {

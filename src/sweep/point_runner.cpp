@@ -14,7 +14,7 @@ constexpr std::size_t kLongestError = 1000;
 
 Outcome failed(Point point, Status status, std::string message) {
   std::replace(message.begin(), message.end(), '\n', ' ');
-  return {point, status, printable(message.substr(0, kLongestError))};
+  return {point, status, printable(shortened(message, kLongestError))};
 }
 
 }  // namespace

@@ -20,6 +20,12 @@ TEST(Text, IsShortenedBetweenWordsOrCharacters) {
   EXPECT_EQ(shortened("größer", 5), "grö...");
 }
 
+TEST(Text, ALongQuoteEndsWithAWholeCharacter) {
+  std::string text;
+  for (unsigned count = 0; count < 200; ++count) text += "ö";
+  for (const char* const start : {"", "a"}) EXPECT_TRUE(in_quotes(start + text).ends_with("ö...'"));
+}
+
 TEST(Text, QuotedTextCannotSteerATerminal) { EXPECT_EQ(in_quotes("a\x1b[2J\n"), "'a?[2J?'"); }
 
 TEST(Text, SuggestsOnlyANearName) {

@@ -14,7 +14,7 @@ constexpr std::size_t kLongestOpcode = 64;
 SiteId SiteTable::add(Place place, std::string_view opcode, std::uint64_t line) {
   if (is_full()) place = {.op = place.op};
   const auto [found, is_new] = ids_.try_emplace(place, entries_.size());
-  if (is_new) entries_.push_back({place, printable(opcode.substr(0, kLongestOpcode)), line});
+  if (is_new) entries_.push_back({place, printable(shortened(opcode, kLongestOpcode)), line});
   return found->second;
 }
 
