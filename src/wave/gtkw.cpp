@@ -36,7 +36,7 @@ void write_line(std::ostream& out, unsigned flags, const std::string& text) {
 void write_signals(std::ostream& out, const Bundle& bundle) {
   for (const Signal& signal : bundle.signals()) {
     if (!signal.ever_driven()) continue;
-    const int bits = signal.value().length();
+    const int bits = signal.bits();
     // The alias in braces is what GTKWave shows.
     write_line(out, flags_of(signal.radix()),
                fmt::format("+{{{}}} {}{}", signal.path().substr(bundle.name().scope.size() + 1),

@@ -73,7 +73,7 @@ void KernelDump::open() {
 
   trace_->set_time_unit(1, sc_core::SC_NS);
   for (const Bundle* const bundle : bundles_) {
-    for (const Signal& signal : bundle->signals()) sc_core::sc_trace(trace_, signal.value(), signal.path());
+    for (const Signal& signal : bundle->signals()) signal.trace_in(trace_);
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <map>
 #include <numeric>
 
 #include "models/logic/byte_field.h"
@@ -66,7 +65,7 @@ void PipelineSignals::add_slots(unsigned count) {
     }
     slots_.push_back({warp_states_.back().add(fmt::format("slot{}_state", slot), 8 * 16, Radix::kText),
                       residents_.add(fmt::format("slot{}_warp", slot), 8, Radix::kDecimal),
-                      residents_.add(fmt::format("slot{}_block", slot), 64, Radix::kDecimal)});
+                      residents_.add(fmt::format("slot{}_block", slot), kBlockBits, Radix::kDecimal)});
   }
 }
 
@@ -123,9 +122,9 @@ void PipelineSignals::show_arbitration(Cycle cycle, const Wavefront& wavefront) 
 
 void PipelineSignals::show_bank_access(Cycle cycle, const Wavefront& wavefront) {
   const Request& request = *wavefront.request;
-  std::map<unsigned, BankPorts> open;
+  std::vector<BankPorts> all_ports(banks_.size());
   for (const Seat& seat : seats_of(request.instruction, wavefront.granted, map_)) {
-    BankPorts& ports = open[seat.bank];
+    BankPorts& ports = all_ports[seat.bank];
     ports.row = map_.row_of(request.base) + seat.row;
     ports.lanes |= lane_bit(seat.lane);
     if (wavefront.writes() && !has_lane(wavefront.writers(seat.word), seat.lane)) continue;
@@ -135,7 +134,9 @@ void PipelineSignals::show_bank_access(Cycle cycle, const Wavefront& wavefront) 
     ports.read[word] = field.insert(ports.read[word], wavefront.read_data()[seat.word][seat.lane]);
     ports.written[word] = field.insert(ports.written[word], wavefront.write_data()[seat.word][seat.lane]);
   }
-  for (const auto& [bank, ports] : open) {
+  for (std::size_t bank = 0; bank < banks_.size(); ++bank) {
+    const BankPorts& ports = all_ports[bank];
+    if (ports.lanes == 0) continue;
     BankBundle& signals = banks_[bank];
     signals.drive_until(cycle + bank_cycles_);
     signals.access.set_text(!wavefront.writes() ? "read" : wavefront.reads() ? "update" : "write");

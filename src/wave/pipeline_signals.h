@@ -9,6 +9,9 @@
 
 namespace smemsim::wave {
 
+/// CUDA's largest grid has fewer than 2^63 blocks.
+inline constexpr unsigned kBlockBits = 63;
+
 /// Names the instruction that a stage is working on.
 struct RequestBundle : Bundle {
   using Bundle::Bundle;
@@ -18,7 +21,7 @@ struct RequestBundle : Bundle {
   Signal& op = add("op", 8 * 24, Radix::kText);
   Signal& line = add("line", 32, Radix::kDecimal);
   Signal& warp = add("warp", 8, Radix::kDecimal);
-  Signal& block = add("block", 64, Radix::kDecimal);
+  Signal& block = add("block", kBlockBits, Radix::kDecimal);
 };
 
 struct IssueBundle : RequestBundle {
@@ -49,7 +52,7 @@ struct BankBundle : Bundle {
   BankBundle(Name name, unsigned bytes) : Bundle(std::move(name)), width(bytes) {}
 
   unsigned width;
-  Signal& access = add("access", 8 * 8, Radix::kText);
+  Signal& access = add("access", 8 * 6, Radix::kText);
   Signal& row = add("row", 32, Radix::kDecimal);
   Signal& byte_enables = add("byte_enables", width, Radix::kBinary);
   Signal& read_data = add("read_data", 8 * width, Radix::kHex);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <systemc>
@@ -19,7 +20,7 @@ class Signal {
   Signal(std::string path, unsigned bits, Radix radix);
 
   void set(std::uint64_t number);
-  /// Bits `32 * index` and up.
+  /// Bits `32 * index` and up. Set all words, from the lowest on.
   void set_word(unsigned index, Word word);
   /// As ASCII, the way that Verilog holds a string.
   void set_text(std::string_view text);
@@ -28,13 +29,18 @@ class Signal {
   /// `SCOPE.NAME`
   const std::string& path() const { return path_; }
   Radix radix() const { return radix_; }
-  const sc_dt::sc_lv_base& value() const { return value_; }
+  unsigned bits() const { return bits_; }
+  void trace_in(sc_core::sc_trace_file* file) const;
   bool ever_driven() const { return ever_driven_; }
 
  private:
   std::string path_;
   Radix radix_;
-  sc_dt::sc_lv_base value_;
+  unsigned bits_;
+  /// SystemC traces a number several times as fast as a logic vector, so that is only for 64 bits and more.
+  /// A number that overflows its bits is written as `x`, which stands for `z` until VcdJoiner copies it.
+  sc_dt::uint64 number_ = 0;
+  std::optional<sc_dt::sc_lv_base> vector_;
   bool ever_driven_ = false;
 };
 

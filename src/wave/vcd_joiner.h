@@ -1,6 +1,8 @@
 #pragma once
 
 #include <iosfwd>
+#include <string>
+#include <string_view>
 
 #include "models/logic/cycle.h"
 
@@ -23,8 +25,11 @@ class VcdJoiner {
  private:
   void copy_declarations(std::istream& part);
   void advance(Cycle time);
+  void add_change(std::string_view line);
+  void flush();
 
   std::ostream& out_;
+  std::string changes_;  ///< not yet written
   bool declared_ = false;
   Cycle time_ = kNever;
 };

@@ -8,7 +8,7 @@
 namespace smemsim::bench {
 namespace {
 
-constexpr unsigned kRounds = 3;
+constexpr unsigned kRounds = 9;
 constexpr Workload kMillionAccesses{.blocks = 125};
 
 /// The CPU time of a run with `options` over that of the plain run.
