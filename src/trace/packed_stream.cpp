@@ -175,4 +175,10 @@ PackedBlock::PackedBlock(const BlockInfo& info, std::vector<PackedStream>&& warp
 PackedBlock::PackedBlock(const BlockInfo& info, std::span<const PackedStream> warps)
     : info_(info), cursors_(warps.begin(), warps.end()) {}
 
+[[gnu::flatten]] bool PackedBlock::next(unsigned warp, Instruction& instruction) {
+  // Four schedulers that take their warps in turn ask for this one next.
+  cursors_[std::min<std::size_t>(warp + 4, cursors_.size() - 1)].prefetch();
+  return cursors_[warp].next(instruction);
+}
+
 }  // namespace smemsim

@@ -23,6 +23,7 @@ class PackedStream {
     explicit Cursor(const PackedStream& stream) : stream_(&stream) {}
     /// Fills `instruction` with the next one, or returns false at the end.
     bool next(Instruction& instruction);
+    void prefetch() const { __builtin_prefetch(at_); }
 
    private:
     bool next_in_further_records(Instruction& instruction);
@@ -92,7 +93,7 @@ class PackedBlock : public Block {
   PackedBlock(const BlockInfo& info, std::span<const PackedStream> warps);
 
   BlockInfo info() const override { return info_; }
-  bool next(unsigned warp, Instruction& instruction) override { return cursors_[warp].next(instruction); }
+  bool next(unsigned warp, Instruction& instruction) override;
 
  private:
   BlockInfo info_;

@@ -23,9 +23,9 @@ using ReadingListener = std::function<void(std::uint64_t)>;
 class TextSource {
  public:
   static constexpr std::size_t kLongestLine = std::size_t{64} << 20;
-  /// `peek` shows at least this many bytes, unless the text is shorter.
+  /// At the start, `peek` shows at least this many bytes, unless the text is shorter.
   static constexpr std::size_t kPeekBytes = std::size_t{128} << 10;
-  /// A scanner may load this many bytes past the end of a line, whatever they hold.
+  /// A scanner may load this many bytes past the end of a line or of `peek`, whatever they hold.
   static constexpr std::size_t kSlackBytes = kScanSlack;
 
   /// Opens a file, or standard input for `-`.
@@ -36,7 +36,7 @@ class TextSource {
   TextSource& operator=(TextSource&&) noexcept;
   ~TextSource();
 
-  /// The start of the text, for recognising a format before the first line is taken.
+  /// The text that is at hand after the latest line. Before the first, it serves to recognise a format.
   std::string_view peek() const { return {buffer_.data() + next_, filled_ - next_}; }
 
   /// Gives the next line without its line end, or returns false after the last. The line is valid until the

@@ -205,6 +205,17 @@ TEST(AccelSimLines, AnInstructionMeansTheSameWhenItComesAgain) {
   EXPECT_EQ(instructions_of(lines), expected);
 }
 
+TEST(AccelSimLines, LinesThatStartAlikeAreToldApartInAnyOrder) {
+  Lines lines;
+  Lines expected;
+  for (const unsigned bits : {32, 64, 32, 32, 128, 64, 32, 128, 128, 64}) {
+    lines.push_back("0010 ffffffff 0 STS.U.U.U.U.U." + std::to_string(bits) + " 0 4 1 0x40 16 0");
+    expected.push_back(instructions_of({lines.back()}).at(0));
+  }
+  ASSERT_NE(expected[0], expected[1]);
+  EXPECT_EQ(instructions_of(lines), expected);
+}
+
 TEST(AccelSimLines, AKnownLineDoesNotMatchALongerWidth) {
   const std::string off = "0 0 0 0 0010 00000000 1 R100 LDS 1 R200 0";
   EXPECT_THAT(error_in(accelsim_header() + off + '\n' + off + "x\n"),

@@ -1,4 +1,5 @@
 #include <bitset>
+#include <utility>
 
 #include "src/support/text.h"
 #include "src/trace/accelsim/traced_kernel.h"
@@ -55,13 +56,14 @@ class GroupedKernel : public TracedKernel {
     warp.stream = PackedStream(kChunkBytes);
     advance_in_block();
     const std::uint64_t count = sass::read_number(value_of("insts"), source_);
+    sass::Guess guess;
     for (std::uint64_t read = 0; read < count; ++read) {
       advance_in_block();
       if (line_.front() == 'w' || line_.front() == '#') {
         source_.fail(fmt::format("the warp ends after {} of its {}", read, counted(count, "instruction")));
       }
       sass::Fields fields(line_, source_);
-      translator_.translate(fields, warp);
+      translator_.translate(fields, warp, std::exchange(guess, translator_.guess_next_line()));
     }
   }
 

@@ -73,7 +73,7 @@ void InstructionParser::skip_leading_columns(sass::Fields& fields) {
     Statement read = read_statement(fields);
     statement = &(statements_.add(statement_start, fields) = std::move(read));
   }
-  return lines_.add(start, fields) = {*statement, static_cast<LaneMask>(mask), source_line, pc};
+  return lines_.add(start, fields) = {*statement, static_cast<LaneMask>(mask), {}, source_line, pc};
 }
 
 Statement InstructionParser::read_statement(sass::Fields& fields) {

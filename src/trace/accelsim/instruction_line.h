@@ -33,10 +33,9 @@ struct Statement {
 /// The fields of an instruction up to its width. What follows depends on the opcode.
 struct InstructionLine : Statement {
   LaneMask mask = 0;
+  std::optional<StridedAccess> strided{};  ///< for the caller to fill in, as is `site`
   std::uint32_t source_line = 0;
   std::uint64_t pc = 0;
-  // These two are for the caller to fill in.
-  std::optional<StridedAccess> strided{};
   std::optional<SiteId> site{};
 };
 
@@ -46,10 +45,11 @@ class InstructionParser {
  public:
   explicit InstructionParser(bool has_source_lines) : has_source_lines_(has_source_lines) {}
 
+  [[gnu::always_inline]] sass::Guess guess(const char* line) { return lines_.guess(line); }
   /// Leaves `fields` after the width. The result is valid until the next call.
-  [[gnu::always_inline]] InstructionLine& parse(sass::Fields& fields) {
+  [[gnu::always_inline]] InstructionLine& parse(sass::Fields& fields, sass::Guess guess) {
     if (leading_columns_ != 0U) skip_leading_columns(fields);
-    InstructionLine* const known = lines_.skip(fields);
+    InstructionLine* const known = lines_.skip(fields, guess);
     return known != nullptr ? *known : learn_line(fields);
   }
 

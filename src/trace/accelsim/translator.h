@@ -31,7 +31,9 @@ class Translator {
   Translator(const Header& header, const TextSource& source, sass::Findings& findings);
 
   /// Reads the source's latest line as the warp's next instruction, and returns that instruction's role.
-  sass::Role translate(sass::Fields& fields, OpenWarp& warp);
+  sass::Role translate(sass::Fields& fields, OpenWarp& warp, sass::Guess guess = {});
+  /// Speeds up `translate` for the line after the source's latest, if that starts with its PC.
+  [[gnu::always_inline]] sass::Guess guess_next_line() { return parser_.guess(source_.peek().data()); }
   std::unique_ptr<Block> close_block(std::uint64_t index, std::vector<OpenWarp> warps);
   /// Notes how many blocks of the grid the file lacks.
   void close_kernel(std::uint64_t blocks_in_file);
@@ -60,8 +62,9 @@ class Translator {
 
 // These two handle nearly every line, so they are part of the readers' loops.
 
-[[gnu::always_inline]] inline sass::Role Translator::translate(sass::Fields& fields, OpenWarp& warp) {
-  InstructionLine& line = parser_.parse(fields);
+[[gnu::always_inline]] inline sass::Role Translator::translate(sass::Fields& fields, OpenWarp& warp,
+                                                               sass::Guess guess) {
+  InstructionLine& line = parser_.parse(fields, guess);
   const sass::Role role = line.opcode.role;
   if (role == sass::Role::kMarker) return role;
   warp.scoreboard.cover(line.highest_place);

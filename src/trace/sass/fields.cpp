@@ -33,7 +33,7 @@ Fields::Number Fields::read_any(Fields fields, Form form, const char* what) {
 std::optional<Passage> Fields::passage_since(const char* start) const {
   Passage passage;
   const std::size_t length = at_ - start;
-  if (length >= passage.text.size()) return std::nullopt;
+  if (length > passage.text.size()) return std::nullopt;
   std::memcpy(passage.text.data(), start, passage.text.size());
   passage.length = length;
   return passage;

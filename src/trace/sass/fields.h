@@ -10,9 +10,10 @@
 
 namespace smemsim::sass {
 
-/// A copy of whole fields, by which they can be recognised in another line.
+/// A copy of whole fields, by which they can be recognised in another line. It fills one cache line, all
+/// of which is loaded for a comparison.
 struct Passage {
-  std::array<char, 64> text{};
+  std::array<char, 63> text{};
   std::uint8_t length = 0;
 };
 
@@ -92,7 +93,7 @@ class Fields {
   /// Moves past `passage` if the line goes on with exactly that.
   bool skip(const Passage& passage) {
     const char* const stop = at_ + passage.length;
-    if (!scan::same_start(at_, passage.text.data(), passage.length)) return false;
+    if (!scan::same_start(at_, reinterpret_cast<const char*>(&passage), passage.length)) return false;
     if (stop[-1] != ' ' && stop != end_) return false;  // the last field is longer here
     at_ = stop;
     return true;

@@ -9,13 +9,28 @@
 
 namespace smemsim::sass {
 
+/// A place in a PassageCache to try first.
+struct Guess {
+  std::uint16_t index = 0;
+};
+
 /// Remembers what runs of fields meant. They are found by their first `8 * kHashedWords` characters, which
 /// should tell most apart and seldom reach past a run's end. Results are valid until the next `add`.
 template <class Meaning, unsigned kHashedWords>
 class PassageCache {
  public:
-  /// Moves past a known run of fields; null if none comes next.
-  [[gnu::always_inline]] Meaning* skip(Fields& fields) {
+  /// The run that `text` is likely to start with. Asking a line ahead hides the lookup's cache misses.
+  [[gnu::always_inline]] Guess guess(const char* text) {
+    const std::uint16_t index = slot_of(text)[0];
+    for (const unsigned offset : {0, 64, 128})
+      __builtin_prefetch(reinterpret_cast<const char*>(&known_[index]) + offset);
+    return {index};
+  }
+
+  /// Moves past a known run of fields; null if none comes next. A wrong guess costs only time.
+  [[gnu::always_inline]] Meaning* skip(Fields& fields, Guess guess = {}) {
+    if (guess.index != 0 && fields.skip(known_[guess.index].text)) [[likely]]
+      return &known_[guess.index].meaning;
     for (const std::uint16_t index : slot_of(fields.position())) {
       if (index != 0 && fields.skip(known_[index].text)) [[likely]]
         return &known_[index].meaning;
@@ -41,7 +56,7 @@ class PassageCache {
   static constexpr unsigned kSlotBits = 14;
   /// Indices into `known_`, or 0. A third text with the same hash displaces the older one.
   using Slot = std::array<std::uint16_t, 2>;
-  struct Known {
+  struct alignas(64) Known {
     Passage text;
     Meaning meaning;
   };
