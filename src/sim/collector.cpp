@@ -27,7 +27,7 @@ void Collector::on_complete(const Request& request) {
   const Instruction& instruction = request.instruction;
   if (instruction.site >= site_count_) [[unlikely]]
     return complete_at_new_site(request);
-  SiteTally& site = sites_[instruction.site];
+  SiteTally& site = tally(instruction.site);
   ++site.instructions;
   site.wavefronts += request.cost.wavefronts;
   site.bank_conflicts += request.cost.bank_conflicts;
@@ -41,13 +41,14 @@ void Collector::on_complete(const Request& request) {
 }
 
 [[gnu::noinline]] void Collector::complete_at_new_site(const Request& request) {
-  sites_.resize(site_count_ = std::size_t{request.instruction.site} + 1);
+  for (; site_count_ <= request.instruction.site; site_count_ += kPageSites)
+    pages_.push_back(std::make_unique<Page>());
   on_complete(request);
 }
 
 [[gnu::noinline]] void Collector::spill_record_or_report(const Request& request) {
   const SiteId id = request.instruction.site;
-  if (sites_[id].wavefronts >= kSpillAt) spilled_[id] += std::exchange(sites_[id], {}).widen();
+  if (tally(id).wavefronts >= kSpillAt) spilled_[id] += std::exchange(tally(id), {}).widen();
   if (run_.accesses) record_access(request);
   if (totals_.instructions % kAccessesBetweenReports == 0 && options_.on_progress)
     options_.on_progress(run_.totals.instructions + totals_.instructions);
@@ -84,7 +85,7 @@ void Collector::on_warp_end(const WarpId& warp, const WarpTime& time) {
 }
 
 Counts Collector::counts_of(SiteId site) const {
-  Counts counts = sites_[site].widen();
+  Counts counts = tally(site).widen();
   if (const auto spill = spilled_.find(site); spill != spilled_.end()) counts += spill->second;
   return counts;
 }
@@ -102,7 +103,7 @@ const Totals& Collector::finish(const Kernel& kernel) {
 void Collector::add_sites(const Kernel& kernel) {
   const std::size_t index = run_.kernels.size();
   Counts all;
-  for (SiteId id = 0; id < sites_.size(); ++id) {
+  for (SiteId id = 0; id < site_count_; ++id) {
     const Counts counts = counts_of(id);
     if (counts.instructions == 0) continue;
     all += counts;
@@ -120,7 +121,7 @@ void Collector::add_sites(const Kernel& kernel) {
 void Collector::add_arrays(const Kernel& kernel) {
   if (kernel.info().arrays.empty()) return;
   std::map<std::string, Counts> by_name;
-  for (SiteId id = 0; id < sites_.size(); ++id) {
+  for (SiteId id = 0; id < site_count_; ++id) {
     if (const Counts counts = counts_of(id); counts.instructions != 0)
       by_name[kernel.site(id).array] += counts;
   }

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <deque>
+#include <array>
+#include <memory>
+#include <vector>
 
 #include "src/sim/simulate.h"
 
@@ -28,6 +30,11 @@ class Collector final : public ResultSink {
     Counts widen() const { return {instructions, wavefronts, bank_conflicts, store_collisions}; }
   };
 
+  /// Pages never move, so many sites need no room for a second copy.
+  static constexpr std::size_t kPageSites = 256;
+  using Page = std::array<SiteTally, kPageSites>;
+  SiteTally& tally(SiteId site) const { return (*pages_[site / kPageSites])[site % kPageSites]; }
+
   /// What few accesses need is kept out of the way of the others.
   void complete_at_new_site(const Request& request);
   void spill_record_or_report(const Request& request);
@@ -40,8 +47,8 @@ class Collector final : public ResultSink {
   const SimulationOptions& options_;
   Totals totals_;
   LaneMask racing_without_data_ = 0;
-  std::deque<SiteTally> sites_;
-  std::size_t site_count_ = 0;
+  std::vector<std::unique_ptr<Page>> pages_;
+  std::size_t site_count_ = 0;  ///< that the pages have room for
   std::map<SiteId, Counts> spilled_;
 };
 
