@@ -16,9 +16,12 @@ class Link final : public sc_core::sc_interface, public sc_core::sc_object {
  public:
   struct Entry {
     T* item = nullptr;
-    Cycle shows_at = kNever;
-    Cycle free_at = 0;
+    /// When the item shows; without one, the complement of the cycle from which the entry is free. A
+    /// complement lies beyond any run, so one store sets both times.
+    Cycle stamp = ~Cycle{0};
     Entry* next = nullptr;
+
+    bool holds_item() const { return stamp < ~stamp; }
   };
 
   Link(const char* name, std::size_t capacity) : sc_object(name), entries_(capacity) {
@@ -51,13 +54,12 @@ class LinkOut final : public LinkPort<T> {
  public:
   using LinkPort<T>::LinkPort;
 
-  bool has_room(Cycle now) const { return entry_->free_at <= now; }
+  bool has_room(Cycle now) const { return entry_->stamp >= ~now; }
   /// Needs room.
   void send(T& item, Cycle shows_at) {
     auto& entry = *std::exchange(entry_, entry_->next);
     entry.item = &item;
-    entry.shows_at = shows_at;
-    entry.free_at = kNever;
+    entry.stamp = shows_at;
   }
 
  private:
@@ -71,22 +73,21 @@ class LinkIn final : public LinkPort<T> {
   using LinkPort<T>::LinkPort;
 
   /// When the oldest item shows; kNever if there is none.
-  Cycle shows_at() const { return entry_->shows_at; }
-  bool shows(Cycle now) const { return shows_at() <= now; }
+  Cycle shows_at() const { return entry_->holds_item() ? entry_->stamp : kNever; }
+  bool shows(Cycle now) const { return entry_->stamp <= now; }
   /// These two need an item that shows.
   T& front() const { return *entry_->item; }
   T& take(Cycle now) {
     auto& entry = *std::exchange(entry_, entry_->next);
-    entry.shows_at = kNever;
-    entry.free_at = now + 1;
+    entry.stamp = ~(now + 1);
     return *entry.item;
   }
 
   /// Calls `visit(item, shows_at)` for all items, the oldest first.
   template <class Visit>
   void for_each(const Visit& visit) const {
-    for (const auto* entry = entry_; entry->shows_at != kNever;) {
-      visit(*entry->item, entry->shows_at);
+    for (const auto* entry = entry_; entry->holds_item();) {
+      visit(*entry->item, entry->stamp);
       entry = entry->next;
       if (entry == entry_) break;
     }

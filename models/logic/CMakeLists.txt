@@ -6,6 +6,7 @@ smemsim_library(logic HOT SOURCES
   lane_routing.cpp
   legality.cpp
   operation.cpp
+  pass_memo.cpp
   pass_sequencer.cpp
   phase_plan.cpp
   residency.cpp

@@ -116,22 +116,18 @@ Grant grant_lanes(const PerLane<Address>& address, const Claims& claims, const W
   return {pending.of(served), served, straddles};
 }
 
+/// Moving every address by a row changes no conflict. Nor does moving it by one bank, if each bank has its
+/// own address and a row holds one chunk of it: then lanes share a bank's row just when they share a chunk.
+unsigned period_of(const BankParameters& banks) {
+  const bool rotates =
+      banks.addressing == BankAddressing::kIndependent && banks.interleave() == banks.width_bytes;
+  return rotates ? banks.width_bytes : banks.row_bytes();
+}
+
 }  // namespace
 
 ConflictResolver::ConflictResolver(const BankParameters& banks)
-    : map_(banks), addressing_(banks.addressing) {}
-
-// Each lane, active or not, has a bank to itself, or all want one row.
-bool ConflictResolver::plainly_apart(const PerLane<Address>& address) const {
-  if (!map_.has_bit_fields() || addressing_ != BankAddressing::kIndependent) return false;
-  LaneMask banks = 0;
-  Address differing = 0;
-  for (const Address at : address) {
-    banks |= lane_bit(map_.bank_field(at) % kWarpSize);
-    differing |= at ^ address[0];
-  }
-  return std::min(~banks, map_.row_field(differing)) == 0;  // either is 0, in one branch
-}
+    : map_(banks), addressing_(banks.addressing), period_bytes_(period_of(banks)) {}
 
 void ConflictResolver::claim(const Instruction& instruction, Claims& claims) const {
   map_.place(instruction.address, 0, claims.placements[0]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "models/logic/bank_map.h"
@@ -45,8 +46,18 @@ class ConflictResolver {
  public:
   explicit ConflictResolver(const BankParameters& banks);
 
-  /// A quick test that holds for most one-word accesses without a conflict, and for none that has one.
-  bool plainly_apart(const PerLane<Address>& address) const;
+  /// A quick test that holds for most one-word accesses without a conflict, and for none that has one: each
+  /// lane, active or not, has a bank to itself, or all want one row. It needs `has_quick_test`.
+  [[gnu::always_inline]] bool plainly_apart(const PerLane<Address>& address) const {
+    LaneMask banks = 0;
+    Address differing = 0;
+    for (const Address at : address) {
+      banks |= lane_bit(map_.bank_field(at) % kWarpSize);
+      differing |= at ^ address[0];
+    }
+    return std::min(~banks, map_.row_field(differing)) == 0;  // either is 0, in one branch
+  }
+  bool has_quick_test() const { return map_.has_bit_fields() && addressing_ == BankAddressing::kIndependent; }
 
   void claim(const Instruction& instruction, Claims& claims) const;
   /// The part of `pending` that one pass serves. Some lane always goes.
@@ -58,9 +69,12 @@ class ConflictResolver {
   }
   static Grant grant_at_once(const Claims& claims, const Pending& pending);
 
+  unsigned period_bytes() const { return period_bytes_; }
+
  private:
   BankMap map_;
   BankAddressing addressing_;
+  unsigned period_bytes_;
 };
 
 }  // namespace smemsim

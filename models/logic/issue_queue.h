@@ -8,7 +8,7 @@ namespace smemsim {
 
 /// One scheduler's queue of accesses. A single register port reads the address of its head, and then the
 /// data.
-class alignas(64) IssueQueue {
+class IssueQueue {
  public:
   explicit IssueQueue(const SchedulerParameters& scheduler)
       : depth_(scheduler.queue_depth),

@@ -26,16 +26,6 @@ void transpose(PerLane<Word>& fragments) {
   }
 }
 
-void rows_to_fragments(const Operation& op, LaneValues& values) {
-  const LaneValues rows = values;
-  for (unsigned matrix = 0; matrix < op.matrices; ++matrix) {
-    for_lanes(kAllLanes, [&](std::size_t lane) {
-      values[matrix][lane] = rows[lane % kRowWords][kMatrixRows * matrix + lane / kRowWords];
-    });
-    if (op.transposed) transpose(values[matrix]);
-  }
-}
-
 void fragments_to_rows(const Operation& op, LaneValues& values) {
   LaneValues fragments = values;
   for (unsigned matrix = 0; matrix < op.matrices; ++matrix) {
@@ -63,8 +53,14 @@ void prepare_operands(Instruction& instruction, unsigned warp) {
   if (op.is_matrix()) fragments_to_rows(op, instruction.data);
 }
 
-void finish_result(const Instruction& instruction, LaneValues& result) {
-  if (instruction.op.kind == OpKind::kLoadMatrix) rows_to_fragments(instruction.op, result);
+void rows_to_fragments(const Operation& op, LaneValues& values) {
+  const LaneValues rows = values;
+  for (unsigned matrix = 0; matrix < op.matrices; ++matrix) {
+    for_lanes(kAllLanes, [&](std::size_t lane) {
+      values[matrix][lane] = rows[lane % kRowWords][kMatrixRows * matrix + lane / kRowWords];
+    });
+    if (op.transposed) transpose(values[matrix]);
+  }
 }
 
 }  // namespace smemsim

@@ -8,8 +8,14 @@ namespace smemsim {
 /// `warp` gives the thread indices that stand in for missing data.
 void prepare_operands(Instruction& instruction, unsigned warp);
 
-/// Turns the rows that an ldmatrix has gathered into fragments. Any other result is complete as it is.
-void finish_result(const Instruction& instruction, LaneValues& result);
+/// Turns the rows that an ldmatrix has gathered into fragments.
+void rows_to_fragments(const Operation& op, LaneValues& values);
+
+/// Any result but that of an ldmatrix is complete as it leaves the banks.
+inline void finish_result(const Instruction& instruction, LaneValues& result) {
+  if (instruction.op.kind == OpKind::kLoadMatrix) [[unlikely]]
+    rows_to_fragments(instruction.op, result);
+}
 
 /// The lanes that receive a value.
 constexpr LaneMask receiving_lanes(const Instruction& instruction) {

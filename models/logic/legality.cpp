@@ -79,19 +79,12 @@ void check_block(const Parameters& parameters, Block& block) {
 
 LaneMask check_instruction(const Parameters& parameters, const BlockInfo& block, unsigned warp,
                            const Instruction& instruction) {
-  const Operation& op = instruction.op;
-  // Plain loads and stores have no rule but those on their addresses.
-  const LaneMask lanes = op.is_any({OpKind::kLoad, OpKind::kStore})
-                             ? instruction.active
-                             : check_operation(parameters, instruction);
-
-  // A misaligned address turns into a huge one.
-  const Address low_bits = op.bytes - 1U;
-  const Address end = allocation_bytes(parameters.sm, block) & ~low_bits;
-  const LaneMask bad = lanes & lanes_where([&](unsigned lane) {
-                         const Address address = instruction.address[lane];
-                         return (address | -(address & low_bits)) >= end;
-                       });
+  const LaneMask lanes = check_operation(parameters, instruction);
+  const unsigned allocation = allocation_bytes(parameters.sm, block);
+  const LaneMask bad =
+      lanes & ~lanes_where([&](unsigned lane) {
+        return address_faults(instruction.address[lane], instruction.op.bytes, allocation) == 0;
+      });
   if (bad != 0) refuse_address(parameters, block, warp, instruction, lowest_lane(bad));
   return lanes;
 }

@@ -39,4 +39,20 @@ void check_block(const Parameters& parameters, Block& block);
 LaneMask check_instruction(const Parameters& parameters, const BlockInfo& block, unsigned warp,
                            const Instruction& instruction);
 
+/// Has a bit set if an access of `bytes` at `address` is misaligned or outside an allocation of `size`.
+constexpr Address address_faults(Address address, unsigned bytes, unsigned size) {
+  constexpr Address kSign = 1U << 31;
+  const Address last = (size & -bytes) - bytes;
+  return (address | (last - address)) & (kSign | (bytes - 1));
+}
+
+/// A quick test that holds for most loads and stores, and for nothing that `check_instruction` would refuse
+/// or whose lanes it would change.
+[[gnu::always_inline]] inline bool plainly_legal(const Instruction& instruction, unsigned allocation) {
+  Address faults = 0;
+  for (const Address address : instruction.address)
+    faults |= address_faults(address, instruction.op.bytes, allocation);
+  return faults == 0 && instruction.op.is_any({OpKind::kLoad, OpKind::kStore});
+}
+
 }  // namespace smemsim

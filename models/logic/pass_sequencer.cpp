@@ -54,24 +54,15 @@ PassSequencer::PassSequencer(const Parameters& parameters)
   sweeps_[index_of(OpKind::kStore)] = sweeps_[index_of(OpKind::kStoreMatrix)] = write;
   // Unlike a store, a copy does not merge lanes that share an address.
   sweeps_[index_of(OpKind::kAsyncCopy)] = sweep(BankAction::kWrite, Sharing::kOneLane);
-}
 
-[[gnu::flatten]] bool PassSequencer::only_pass(const Instruction& instruction, Pass& pass) const {
-  const Sweep sweep = sweeps_[index_of(instruction.op.kind)];
-  if (sweep.sharing != Sharing::kSameRow || !planner_.is_one_word_phase(instruction.op) ||
-      !resolver_.plainly_apart(instruction.address)) {
-    return false;
+  for (std::size_t kind = 0; kind < kOpKinds; ++kind) {
+    if (sweeps_[kind].sharing == Sharing::kSameRow && resolver_.has_quick_test())
+      widest_quick_[kind] = planner_.widest_one_word_phase(static_cast<OpKind>(kind));
   }
-  const WordMasks lanes(instruction.active, 0, 1);
-  pass = {.action = sweep.action,
-          .sharing = sweep.sharing,
-          .sequel = Sequel::kDone,
-          .pending = lanes,
-          .granted = lanes};
-  return true;
 }
 
-[[gnu::flatten]] void PassSequencer::begin(const Instruction& instruction, Progress& progress) const {
+[[gnu::flatten, gnu::noinline]] void PassSequencer::begin(const Instruction& instruction,
+                                                          Progress& progress) const {
   const Operation& op = instruction.op;
   resolver_.claim(instruction, progress.claims);
   progress.cost = {};

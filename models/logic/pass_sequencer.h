@@ -33,6 +33,8 @@ struct Pass {
   Sequel sequel = Sequel::kDone;
   WordMasks pending{};  ///< of this phase, before the pass
   WordMasks granted{};
+
+  bool operator==(const Pass&) const = default;
 };
 
 struct AccessCost {
@@ -52,6 +54,7 @@ struct Sweep {
 struct Progress {
   PhasePlan plan{};
   AccessCost cost{};
+  const Pass* remembered = nullptr;  ///< all its passes, if a PassMemo knows them
 
   Sweep sweep{};
   LaneMask sweep_lanes = 0;
@@ -77,11 +80,25 @@ class PassSequencer {
   /// Most accesses have one phase of one word and plainly no conflict. This makes their only pass, which
   /// needs no Progress, and returns false for any other. Here and below, some lane that gives an address is
   /// active.
-  bool only_pass(const Instruction& instruction, Pass& pass) const;
+  [[gnu::always_inline]] bool only_pass(const Instruction& instruction, Pass& pass) const {
+    const std::size_t kind = index_of(instruction.op.kind);
+    if (instruction.op.bytes > widest_quick_[kind] || !resolver_.plainly_apart(instruction.address))
+      return false;
+    const WordMasks lanes(instruction.active, 0, 1);
+    pass = {.action = sweeps_[kind].action,
+            .sharing = Sharing::kSameRow,
+            .sequel = Sequel::kDone,
+            .pending = lanes,
+            .granted = lanes};
+    return true;
+  }
 
   void begin(const Instruction& instruction, Progress& progress) const;
   /// Call until the pass's sequel is kDone.
   void next_pass(const Instruction& instruction, Progress& progress, Pass& pass) const;
+
+  /// Moving all addresses by a multiple of this changes no pass.
+  unsigned period_bytes() const { return resolver_.period_bytes(); }
 
  private:
   Sweep sweep(BankAction action, Sharing sharing) const {
@@ -99,7 +116,8 @@ class PassSequencer {
   ConflictResolver resolver_;
   AtomicParameters atomics_;
   bool ignore_conflicts_;
-  std::array<Sweep, kOpKinds> sweeps_{};  ///< the usual one of each kind of operation
+  std::array<Sweep, kOpKinds> sweeps_{};               ///< the usual one of each kind of operation
+  std::array<std::uint8_t, kOpKinds> widest_quick_{};  ///< the most bytes for which `only_pass` can hold
 };
 
 /// Runs single accesses through a sequencer, for callers that want counts without time.

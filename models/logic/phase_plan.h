@@ -16,13 +16,13 @@ struct Phase {
 
 /// How a request is cut into phases. A split access runs all its lane groups for one part before the next
 /// part.
-struct PhasePlan {
-  unsigned group_lanes = kWarpSize;
-  unsigned groups = 1;
-  unsigned part_words = 1;
-  unsigned parts = 1;
+struct alignas(8) PhasePlan {
+  std::uint8_t group_lanes = kWarpSize;
+  std::uint8_t groups = 1;
+  std::uint8_t part_words = 1;
+  std::uint8_t parts = 1;
   /// 1 or 2 if the load merged because each lane shares its address with lane ^ that; else 0.
-  unsigned merged_with = 0;
+  std::uint8_t merged_with = 0;
 
   unsigned phases() const { return groups * parts; }
   Phase phase(unsigned index) const {
@@ -30,6 +30,7 @@ struct PhasePlan {
     return {first_lanes(group_lanes) << ((index & (groups - 1)) * group_lanes), first_word,
             first_word + part_words};
   }
+  bool operator==(const PhasePlan&) const = default;
 };
 
 /// The bytes that one phase carries.
@@ -49,9 +50,8 @@ class PhasePlanner {
     const Shape& shape = shapes_[shape_index(op)];
     return shape.may_merge ? merged(shape.plan, address, active) : shape.plan;
   }
-  bool is_one_word_phase(const Operation& op) const {
-    return op.bytes <= kWordBytes && shapes_[shape_index(op)].plan.groups == 1;
-  }
+  /// The most bytes, up to a word, that a whole warp accesses in one phase; 0 if there are none.
+  unsigned widest_one_word_phase(OpKind kind) const;
   /// Whether this operation's phases would double if its lanes paired up.
   bool may_merge(const Operation& op) const { return shapes_[shape_index(op)].may_merge; }
 

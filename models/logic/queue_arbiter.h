@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "models/logic/issue_queue.h"
+#include "models/logic/scheduler.h"
 
 namespace smemsim {
 
@@ -10,32 +10,34 @@ namespace smemsim {
 /// accesses; instead, no access leaves while one from before the barrier is still queued.
 class QueueArbiter {
  public:
-  explicit QueueArbiter(std::span<IssueQueue> queues) : queues_(queues), turn_(queues.data()) {}
+  explicit QueueArbiter(std::span<Scheduler> schedulers) : schedulers_(schedulers), turn_(schedulers.data()) {
+    for (std::size_t index = 0; index < schedulers.size(); ++index)
+      schedulers[index].next = &schedulers[(index + 1) % schedulers.size()];
+  }
 
-  /// Null if none can. The chosen queue keeps its turn until it is `served`.
-  IssueQueue* choose(Cycle now) {
-    IssueQueue* queue = turn_;
+  /// Null if none can. The chosen one keeps its turn until it is `served`.
+  Scheduler* choose(Cycle now) {
+    Scheduler* scheduler = turn_;
     do {
-      if (queue->head_ready() <= now && is_oldest(queue->head_epoch())) [[likely]]
-        return queue;
-      queue = after(queue);
-    } while (queue != turn_);
+      if (scheduler->queue.head_ready() <= now && is_oldest(scheduler->queue.head_epoch())) [[likely]]
+        return scheduler;
+      scheduler = scheduler->next;
+    } while (scheduler != turn_);
     return nullptr;
   }
-  void served(IssueQueue* queue) { turn_ = after(queue); }
+  void served(const Scheduler& scheduler) { turn_ = scheduler.next; }
 
  private:
-  IssueQueue* after(IssueQueue* queue) const { return queue == &queues_.back() ? queues_.data() : queue + 1; }
   bool is_oldest(std::uint64_t epoch) {
     if (epoch == oldest_) [[likely]]
       return true;
     oldest_ = epoch;
-    for (const IssueQueue& queue : queues_) oldest_ = std::min(oldest_, queue.head_epoch());
+    for (const Scheduler& scheduler : schedulers_) oldest_ = std::min(oldest_, scheduler.queue.head_epoch());
     return epoch == oldest_;
   }
 
-  std::span<IssueQueue> queues_;
-  IssueQueue* turn_;
+  std::span<Scheduler> schedulers_;
+  Scheduler* turn_;
   std::uint64_t oldest_ = 0;  ///< no queued access has an older epoch
 };
 

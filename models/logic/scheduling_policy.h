@@ -24,8 +24,9 @@ class WarpPicker {
 
   /// `ready` is not empty.
   unsigned pick(WarpMask ready, const WarpAges& launched) {
-    last_ = warp_bit(choose(ready, launched));
-    return std::countr_zero(last_);
+    const unsigned slot = choose(ready, launched);
+    last_ = warp_bit(slot);
+    return slot;
   }
 
   /// Whether a warp that stays ready keeps the scheduler.

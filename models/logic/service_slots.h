@@ -23,7 +23,9 @@ class ServiceSlots {
   explicit ServiceSlots(const Parameters& parameters)
       : count_(parameters.crossbar.slots),
         depth_(parameters.crossbar.slot_depth),
-        fence_cycles_(parameters.barrier.fence_cycles) {}
+        fence_cycles_(parameters.barrier.fence_cycles) {
+    latest_slot_.fill(slots_.data());
+  }
 
   /// The slot whose turn it is.
   Slot& at(Cycle now) { return slots_[(now - held_turns_) & (count_ - 1)]; }
@@ -35,11 +37,10 @@ class ServiceSlots {
       epoch_ = request.epoch;
     }
     const unsigned warp = request.issuer.slot;
-    Slot* const latest = latest_slot_[warp];
-    const bool follows = latest != nullptr && now < latest->owned_until;
-    if (follows ? latest->load == depth_ : now < current.owned_until) return false;
-    Slot& slot = follows ? *latest : current;
-    if (latest_slot_[slot.owner] == &slot) latest_slot_[slot.owner] = nullptr;
+    Slot& latest = *latest_slot_[warp];
+    const bool follows = latest.owner == warp && now < latest.owned_until;
+    if (follows ? latest.load == depth_ : now < current.owned_until) return false;
+    Slot& slot = follows ? latest : current;
     latest_slot_[warp] = &slot;
     slot.owner = warp;
     slot.owned_until = kNever;
@@ -67,7 +68,7 @@ class ServiceSlots {
   unsigned depth_;
   unsigned fence_cycles_;
   unsigned load_ = 0;
-  std::array<Slot*, kMaxWarps> latest_slot_{};  ///< of each warp, until another warp takes it
+  std::array<Slot*, kMaxWarps> latest_slot_{};  ///< of each warp; another may have taken it since
   unsigned held_turns_ = 0;
   std::uint64_t epoch_ = 0;
   Cycle fence_end_ = 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/logic/block.h"
+#include "models/logic/scheduler.h"
 #include "models/logic/scoreboard.h"
 #include "models/logic/warp_time.h"
 
@@ -33,24 +35,27 @@ struct alignas(64) Warp {
   };
 
   WarpId id{};
-  unsigned block_slot = 0;
   Address base = 0;  ///< of its block's memory
-  unsigned scheduler = 0;
+  unsigned allocation_bytes = 0;
+  Scheduler* scheduler = nullptr;
+  Block* program = nullptr;
 
   Request* next = nullptr;  ///< fetched and not yet issued; null after the last
   std::uint32_t gap_left = 0;
+  bool at_barrier = false;
+  Hold hold = Hold::kNone;
+  WarpState state = WarpState::kIssuing;
+  Cycle state_since = 0;
+  Cycle queue_full_mark = 0;  ///< its queue's count of full cycles when the warp began to want an entry
+
   Scoreboard scoreboard{};
   Cycle issue_end = 0;      ///< its latest instruction has the scheduler until then
   Cycle spacing_end = 0;    ///< `next` keeps a distance from its latest access
   Cycle release_cycle = 0;  ///< from a barrier, or for a replay
-  bool at_barrier = false;
-  Hold hold = Hold::kNone;
-  Request* held = nullptr;
 
-  WarpState state = WarpState::kIssuing;
-  Cycle state_since = 0;
-  Cycle queue_full_mark = 0;  ///< its queue's count of full cycles when the warp began to want an entry
   WarpTime time{};
+  Request* held = nullptr;
+  unsigned block_slot = 0;
 
   Cycle busy_until() const { return gap_left == 0 ? std::max(spacing_end, issue_end) : issue_end; }
 

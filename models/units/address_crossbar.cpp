@@ -92,10 +92,10 @@ void AddressCrossbar::next_pass(Slot& slot, Wavefront& wavefront) {
   Request& request = *wavefront.request;
   if (request.progress == nullptr) {
     request.progress = in_progress_.take();
-    sequencer_.begin(request.instruction, *request.progress);
+    memo_.begin(request.instruction, *request.progress);
   }
   Progress& progress = *request.progress;
-  sequencer_.next_pass(request.instruction, progress, wavefront);
+  memo_.next_pass(request.instruction, progress, wavefront);
   if (wavefront.sequel != Sequel::kDone) return;
   request.plan = progress.plan;
   request.cost = progress.cost;

@@ -7,6 +7,7 @@
 #include "models/kernel/port.h"
 #include "models/kernel/stage.h"
 #include "models/logic/latency.h"
+#include "models/logic/pass_memo.h"
 #include "models/logic/pool.h"
 #include "models/logic/service_slots.h"
 
@@ -50,6 +51,7 @@ class AddressCrossbar final : public Stage {
 
   const Parameters& parameters_;
   PassSequencer sequencer_;
+  PassMemo memo_{sequencer_};
   Pool<Progress> in_progress_;
   ServiceSlots slots_;
   ReturnBus return_bus_;

@@ -17,10 +17,9 @@ WarpScheduler::WarpScheduler(const sc_core::sc_module_name& name, const Paramete
     : Stage(name, timebase),
       parameters_(parameters),
       sink_(sink),
-      schedulers_(parameters.warp_scheduler.count, {WarpPicker(parameters.warp_scheduler.policy)}),
-      queues_(schedulers_.size(), IssueQueue(parameters.warp_scheduler)),
-      warps_(parameters, queues_, sink, probe),
-      arbiter_(queues_) {
+      schedulers_(parameters.warp_scheduler.count, Scheduler(parameters.warp_scheduler)),
+      warps_(parameters, schedulers_, sink, probe),
+      arbiter_(schedulers_) {
   for (unsigned slot = 0; slot < kMaxWarps; ++slot)
     schedulers_[slot % schedulers_.size()].members |= warp_bit(slot);
 }
@@ -46,9 +45,8 @@ bool WarpScheduler::step(Cycle now) {
 
 [[gnu::noinline]] Cycle WarpScheduler::next_timer(Cycle now) const {
   Cycle next = first_after(now, {results.shows_at(), warps_.next_timer(now), send_at_});
-  for (std::size_t index = 0; index < schedulers_.size(); ++index) {
-    next = first_after(now, {next, schedulers_[index].free_at, queues_[index].head_ready()});
-  }
+  for (const Scheduler& scheduler : schedulers_)
+    next = first_after(now, {next, scheduler.free_at, scheduler.queue.head_ready()});
   return next;
 }
 
@@ -79,7 +77,7 @@ void WarpScheduler::take_result(Request& request, Cycle now) {
 [[gnu::flatten, gnu::noinline]] bool WarpScheduler::run_schedulers(WarpMask ready, Cycle now) {
   bool issued = false;
   while (ready != 0) {
-    Scheduler& scheduler = schedulers_[warps_[*WarpSlots(ready)].scheduler];
+    Scheduler& scheduler = *warps_[*WarpSlots(ready)].scheduler;
     if (now >= scheduler.free_at) {
       issue(scheduler, warps_[scheduler.picker.pick(ready & scheduler.members, warps_.ages())], now);
       issued = true;
@@ -123,11 +121,11 @@ void WarpScheduler::issue_next(Warp& warp, Cycle now) {
 
   if (instruction.active == 0) [[unlikely]] {
     warp.scoreboard.issue_without_result();
-    if (watched()) probe()->on_issue(now, warp.scheduler, request);
+    if (watched()) report_issue(warp, request, now);
     if (instruction.op.is_barrier()) warps_.arrive_at_barrier(warp, instruction, now);
     return warps_.recycle(request);
   }
-  warp.blame_queue(queues_[warp.scheduler].full_cycles(now) - warp.queue_full_mark);
+  warp.blame_queue(warp.scheduler->queue.full_cycles(now) - warp.queue_full_mark);
   warp.scoreboard.issue(request);
   request.data_words = data_words(instruction.op);
   request.replayable = parameters_.replay.enabled || runs_as_loop(parameters_.atomics, instruction.op);
@@ -145,33 +143,38 @@ void WarpScheduler::issue_next(Warp& warp, Cycle now) {
 
 void WarpScheduler::enqueue(Warp& warp, Request& request, Cycle now) {
   request.epoch = warps_.epoch();
-  queues_[warp.scheduler].push(request, now);
-  Scheduler& scheduler = schedulers_[warp.scheduler];
-  const bool full = queues_[warp.scheduler].full();
+  Scheduler& scheduler = *warp.scheduler;
+  scheduler.queue.push(request, now);
+  const bool full = scheduler.queue.full();
   shut_out_ |= full ? scheduler.members : 0;
   scheduler.picker.set_rotating(full && parameters_.warp_scheduler.rotate_when_full);
-  if (watched()) probe()->on_issue(now, warp.scheduler, request);
+  if (watched()) report_issue(warp, request, now);
 }
 
 bool WarpScheduler::send_request(Cycle now) {
-  IssueQueue* const queue = arbiter_.choose(now);
-  if (queue == nullptr) return false;
-  Request& request = queue->head();
+  Scheduler* const scheduler = arbiter_.choose(now);
+  if (scheduler == nullptr) return false;
+  Request& request = scheduler->queue.head();
   if (!credits->has_words(request.data_words, now)) return false;
 
   credits->take_entry(request.data_words);
   requests.send(request, now + 1);
-  queue->pop(now);
-  shut_out_ &= ~schedulers_[queue - queues_.data()].members;
-  arbiter_.served(queue);
+  scheduler->queue.pop(now);
+  shut_out_ &= ~scheduler->members;
+  arbiter_.served(*scheduler);
   send_at_ = now + parameters_.crossbar.request_interval;
   return true;
 }
 
+[[gnu::noinline]] void WarpScheduler::report_issue(const Warp& warp, const Request& request, Cycle now) {
+  probe()->on_issue(now, warp.scheduler - schedulers_.data(), request);
+}
+
 [[gnu::noinline]] void WarpScheduler::report_queues(Cycle now) {
   std::array<unsigned, kMaxSchedulers> depths{};
-  for (std::size_t index = 0; index < queues_.size(); ++index) depths[index] = queues_[index].size();
-  probe()->on_scheduler_queues(now, {depths.data(), queues_.size()});
+  for (std::size_t index = 0; index < schedulers_.size(); ++index)
+    depths[index] = schedulers_[index].queue.size();
+  probe()->on_scheduler_queues(now, {depths.data(), schedulers_.size()});
 }
 
 }  // namespace smemsim

@@ -30,12 +30,6 @@ class WarpScheduler final : public Stage {
   bool idle() const { return warps_.idle(); }
 
  private:
-  struct Scheduler {
-    WarpPicker picker;
-    WarpMask members = 0;
-    Cycle free_at = 0;
-  };
-
   void take_verdict(const Request& request, Cycle now);
   void take_result(Request& request, Cycle now);
   void admit_blocks(Cycle now);
@@ -44,12 +38,12 @@ class WarpScheduler final : public Stage {
   void issue_next(Warp& warp, Cycle now);
   void enqueue(Warp& warp, Request& request, Cycle now);
   bool send_request(Cycle now);
+  void report_issue(const Warp& warp, const Request& request, Cycle now);
   void report_queues(Cycle now);
 
   const Parameters& parameters_;
   ResultSink& sink_;
   std::vector<Scheduler> schedulers_;
-  std::vector<IssueQueue> queues_;
   WarpMask shut_out_ = 0;  ///< the members of schedulers whose queues are full
   WarpTable warps_;
   QueueArbiter arbiter_;

@@ -6,10 +6,10 @@
 
 namespace smemsim {
 
-WarpTable::WarpTable(const Parameters& parameters, std::span<const IssueQueue> queues, ResultSink& sink,
+WarpTable::WarpTable(const Parameters& parameters, std::span<Scheduler> schedulers, ResultSink& sink,
                      Probe* probe)
     : parameters_(parameters),
-      queues_(queues),
+      schedulers_(schedulers),
       sink_(sink),
       probe_(probe),
       residency_(parameters.sm, parameters.banks),
@@ -36,7 +36,7 @@ Block* WarpTable::waiting_block() {
 }
 
 [[gnu::noinline]] std::optional<Allocation> WarpTable::admit_block(Cycle now) {
-  const Block* const block = waiting_block();
+  Block* const block = waiting_block();
   const std::optional<Allocation> allocation =
       block != nullptr ? residency_.admit(block->info()) : std::nullopt;
   may_admit_ = allocation.has_value();
@@ -48,11 +48,13 @@ Block* WarpTable::waiting_block() {
   unsigned index = 0;
   for (const unsigned slot : WarpSlots(allocation->warp_slots)) {
     warps_[slot] = {.id = {slot, index++, info.index},
-                    .block_slot = allocation->block_slot,
                     .base = allocation->first_row * parameters_.banks.row_bytes(),
-                    .scheduler = slot % parameters_.warp_scheduler.count,
+                    .allocation_bytes = allocation_bytes(parameters_.sm, info),
+                    .scheduler = &schedulers_[slot % schedulers_.size()],
+                    .program = block,
                     .state_since = now,
-                    .time = {.start = now}};
+                    .time = {.start = now},
+                    .block_slot = allocation->block_slot};
     launched_[slot] = launches_++;
     fetch(warps_[slot]);
     review(warps_[slot], now);
@@ -61,12 +63,13 @@ Block* WarpTable::waiting_block() {
 }
 
 void WarpTable::fetch(Warp& warp) {
-  const ResidentBlock& block = blocks_[warp.block_slot];
   warp.next = pool_.take();
   Instruction& instruction = warp.next->instruction;
-  if (!block.program->next(warp.id.warp, instruction))
+  if (!warp.program->next(warp.id.warp, instruction))
     return pool_.give_back(std::exchange(warp.next, nullptr));
-  instruction.active = check_instruction(parameters_, block.info, warp.id.warp, instruction);
+  if (!plainly_legal(instruction, warp.allocation_bytes)) [[unlikely]]
+    instruction.active =
+        check_instruction(parameters_, blocks_[warp.block_slot].info, warp.id.warp, instruction);
   warp.gap_left = instruction.gap;
 }
 
@@ -82,7 +85,7 @@ void WarpTable::fetch(Warp& warp) {
     case Wish::kIssueSlot: want_issue_slot_ |= bit; break;
     case Wish::kQueueEntry:
       want_queue_entry_ |= bit;
-      warp.queue_full_mark = queues_[warp.scheduler].full_cycles(now);
+      warp.queue_full_mark = warp.scheduler->queue.full_cycles(now);
       break;
     case Wish::kSleep:
       asleep_ |= bit;
@@ -110,7 +113,7 @@ void WarpTable::end_rests(WarpMask warps, Cycle now) {
   for (const unsigned slot : WarpSlots(resting_ & warps)) {
     Warp& warp = warps_[slot];
     if (now < warp.state_since) continue;
-    warp.queue_full_mark = queues_[warp.scheduler].full_cycles(warp.state_since);
+    warp.queue_full_mark = warp.scheduler->queue.full_cycles(warp.state_since);
     resting_ &= ~warp_bit(slot);
   }
 }
@@ -187,7 +190,7 @@ void WarpTable::report_state(const Warp& warp, WarpState state, Cycle now) {
   for (const unsigned slot : WarpSlots(live_)) {
     const Warp& warp = warps_[slot];
     const bool shut_out = warp.state == WarpState::kLostArbitration &&
-                          (want_queue_entry_ & warp_bit(slot)) != 0 && queues_[warp.scheduler].was_full(now);
+                          (want_queue_entry_ & warp_bit(slot)) != 0 && warp.scheduler->queue.was_full(now);
     const bool rests = now < warp.state_since;
     report_state(warp, rests ? WarpState::kIssuing : shut_out ? WarpState::kQueueFull : warp.state, now);
   }

@@ -5,7 +5,6 @@
 
 #include "models/kernel/probe.h"
 #include "models/logic/barrier_table.h"
-#include "models/logic/issue_queue.h"
 #include "models/logic/pool.h"
 #include "models/logic/residency.h"
 #include "models/logic/warp.h"
@@ -15,7 +14,7 @@ namespace smemsim {
 /// The scheduler's record of resident blocks and warps: what each warp waits for, from its launch to its end.
 class WarpTable {
  public:
-  WarpTable(const Parameters& parameters, std::span<const IssueQueue> queues, ResultSink& sink, Probe* probe);
+  WarpTable(const Parameters& parameters, std::span<Scheduler> schedulers, ResultSink& sink, Probe* probe);
 
   void launch(BlockSource& source);
   bool idle() const { return source_ == nullptr && live_ == 0; }
@@ -68,7 +67,7 @@ class WarpTable {
   void refuse_deadlock() const;
 
   const Parameters& parameters_;
-  std::span<const IssueQueue> queues_;
+  std::span<Scheduler> schedulers_;
   ResultSink& sink_;
   Probe* probe_;
 

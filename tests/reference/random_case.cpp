@@ -24,6 +24,29 @@ Operation random_operation(const Parameters& chip, std::mt19937& random) {
   }
 }
 
+BlockListing random_block(const Parameters& chip) {
+  const unsigned warps = pick(1, 6);
+  const unsigned barriers = pick(0, 3);
+  BlockListing block{std::vector<WarpListing>(warps), warps * kRegionBytes};
+  for (unsigned warp = 0; warp < warps; ++warp) {
+    WarpListing& listing = block.warps[warp];
+    Address region = 0;
+    for (unsigned epoch = 0; epoch <= barriers; ++epoch) {
+      if (epoch != 0) listing.push_back(strided("bar", 0));
+      region = (warp + epoch) % warps * kRegionBytes;
+      for (unsigned left = pick(0, 4); left != 0; --left) {
+        listing.push_back(random_access(chip, region, std::mt19937(pick(0, 1U << 30))));
+      }
+    }
+    for (Address start = region; start < region + kRegionBytes; start += 512) {
+      listing.push_back(access("ld.b128", [start](unsigned lane) { return start + 16 * lane; }));
+    }
+  }
+  return block;
+}
+
+}  // namespace
+
 Instruction random_access(const Parameters& chip, Address region, std::mt19937 random) {
   Instruction instruction;
   const Operation op = random_operation(chip, random);
@@ -51,29 +74,6 @@ Instruction random_access(const Parameters& chip, Address region, std::mt19937 r
   }
   return instruction;
 }
-
-BlockListing random_block(const Parameters& chip) {
-  const unsigned warps = pick(1, 6);
-  const unsigned barriers = pick(0, 3);
-  BlockListing block{std::vector<WarpListing>(warps), warps * kRegionBytes};
-  for (unsigned warp = 0; warp < warps; ++warp) {
-    WarpListing& listing = block.warps[warp];
-    Address region = 0;
-    for (unsigned epoch = 0; epoch <= barriers; ++epoch) {
-      if (epoch != 0) listing.push_back(strided("bar", 0));
-      region = (warp + epoch) % warps * kRegionBytes;
-      for (unsigned left = pick(0, 4); left != 0; --left) {
-        listing.push_back(random_access(chip, region, std::mt19937(pick(0, 1U << 30))));
-      }
-    }
-    for (Address start = region; start < region + kRegionBytes; start += 512) {
-      listing.push_back(access("ld.b128", [start](unsigned lane) { return start + 16 * lane; }));
-    }
-  }
-  return block;
-}
-
-}  // namespace
 
 Config random_chip() {
   static const std::vector<std::pair<std::string, std::vector<std::string>>> kChoices{
