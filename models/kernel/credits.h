@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <systemc>
 
 #include "models/logic/cycle.h"
@@ -13,17 +14,18 @@ class Credits final : public sc_core::sc_interface, public sc_core::sc_object {
   Credits(const char* name, unsigned entries, unsigned words)
       : sc_object(name), entries_(entries), words_(words) {}
 
-  bool has_entry(Cycle now) const { return entries_ > (freed_at_ == now ? 1U : 0U); }
+  bool has_entry(Cycle now) const { return now >= entry_from_; }
   bool has_words(unsigned words, Cycle now) const {
     return words_ >= words + (freed_at_ == now ? freed_words_ : 0);
   }
+  /// At most once a cycle, as is `free_entry`.
   void take_entry(unsigned words) {
-    --entries_;
+    entry_from_ = --entries_ == 0 ? kNever : 0;
     words_ -= words;
   }
 
-  /// At most once a cycle.
   void free_entry(unsigned words, Cycle now) {
+    entry_from_ = std::min(entry_from_, now + 1);
     ++entries_;
     words_ += words;
     freed_words_ = words;
@@ -34,6 +36,7 @@ class Credits final : public sc_core::sc_interface, public sc_core::sc_object {
   unsigned entries_;
   unsigned words_;
   unsigned freed_words_ = 0;
+  Cycle entry_from_ = 0;
   Cycle freed_at_ = kNever;
 };
 

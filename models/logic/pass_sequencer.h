@@ -55,6 +55,7 @@ struct Progress {
   PhasePlan plan{};
   AccessCost cost{};
   const Pass* remembered = nullptr;  ///< all its passes, if a PassMemo knows them
+  Progress* behind = nullptr;        ///< for a Pool
 
   Sweep sweep{};
   LaneMask sweep_lanes = 0;

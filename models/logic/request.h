@@ -21,7 +21,7 @@ struct alignas(64) Request {
   std::uint64_t sequence = 0;  ///< the warp's instructions before this one
   std::uint64_t epoch = 0;     ///< barriers that had opened in the SM when this was issued
   Request* younger = nullptr;  ///< the next access in flight of the same warp
-  Request* behind = nullptr;   ///< the next in its queue
+  Request* behind = nullptr;   ///< the next in its queue, or in the pool
   Address base = 0;            ///< where its block's memory starts in the SM's
   unsigned data_words = 0;     ///< registers of data that travel with it
   Cycle issue_cycle = 0;

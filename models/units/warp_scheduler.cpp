@@ -74,7 +74,7 @@ void WarpScheduler::take_result(Request& request, Cycle now) {
   if (idle()) timebase().end_at(now);
 }
 
-[[gnu::flatten, gnu::noinline]] bool WarpScheduler::run_schedulers(WarpMask ready, Cycle now) {
+[[gnu::flatten]] bool WarpScheduler::run_schedulers(WarpMask ready, Cycle now) {
   bool issued = false;
   while (ready != 0) {
     Scheduler& scheduler = *warps_[*WarpSlots(ready)].scheduler;
