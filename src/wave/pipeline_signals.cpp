@@ -65,7 +65,7 @@ void PipelineSignals::add_slots(unsigned count) {
     }
     slots_.push_back({warp_states_.back().add(fmt::format("slot{}_state", slot), 8 * 16, Radix::kText),
                       residents_.add(fmt::format("slot{}_warp", slot), 8, Radix::kDecimal),
-                      residents_.add(fmt::format("slot{}_block", slot), kBlockBits, Radix::kDecimal)});
+                      residents_.add(fmt::format("slot{}_block", slot), 64, Radix::kDecimal)});
   }
 }
 

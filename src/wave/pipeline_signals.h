@@ -9,9 +9,6 @@
 
 namespace smemsim::wave {
 
-/// CUDA's largest grid has fewer than 2^63 blocks.
-inline constexpr unsigned kBlockBits = 63;
-
 /// Names the instruction that a stage is working on.
 struct RequestBundle : Bundle {
   using Bundle::Bundle;
@@ -21,7 +18,7 @@ struct RequestBundle : Bundle {
   Signal& op = add("op", 8 * 24, Radix::kText);
   Signal& line = add("line", 32, Radix::kDecimal);
   Signal& warp = add("warp", 8, Radix::kDecimal);
-  Signal& block = add("block", kBlockBits, Radix::kDecimal);
+  Signal& block = add("block", 64, Radix::kDecimal);
 };
 
 struct IssueBundle : RequestBundle {

@@ -96,6 +96,12 @@ TEST_P(WaveformOn, AnyWindowIsASliceOfTheWhole) {
   }
 }
 
+TEST_F(Waveform, ShowsTheHighestBlockNumbersWhole) {
+  const Vcd vcd = record("block 32 index=9223372036854775807\ngrid 2\nall ld.b32 [8 * lane]\n", "hopper");
+  const std::uint64_t last_grant = when(vcd, "address_crossbar.valid").back();
+  EXPECT_EQ(vcd.number("address_crossbar.block", last_grant), std::uint64_t{1} << 63);
+}
+
 TEST_F(Waveform, ShowsWhichLaneWinsInEachHalfWarp) {
   const Vcd vcd =
       record("0 st.b32 [12] data=100 + lane\n", "tesla", {"--set", "write_arbiter.policy=highest-lane"});
