@@ -14,6 +14,7 @@ struct Outcome {
   std::vector<Pass> passes;
   PhasePlan plan;
   AccessCost cost;
+  unsigned passes_per_grant;
 
   bool operator==(const Outcome&) const = default;
 };
@@ -25,10 +26,10 @@ Outcome outcome_of(Source& source, const Instruction& instruction, Progress& pro
   do {
     source.next_pass(instruction, progress, passes.emplace_back());
   } while (passes.back().sequel != Sequel::kDone);
-  return {passes, progress.plan, progress.cost};
+  return {passes, progress.plan, progress.cost, progress.passes_per_grant};
 }
 
-/// The same access moved as a whole, and at times changed in one lane or in its kind.
+/// The same access moved as a whole, and at times changed in one lane, its kind or its size.
 Instruction near_copy(Instruction copy, std::mt19937& random) {
   const Operation& op = copy.op;
   const Address shift = op.bytes * (random() % 4) + 128 * (random() % 4);
@@ -38,6 +39,7 @@ Instruction near_copy(Instruction copy, std::mt19937& random) {
   if (change == 0) copy.address[lane] += op.bytes * (random() % 64);
   if (change == 1 && !op.is_matrix()) copy.active |= lane_bit(lane);
   if (change == 2 && op.kind == OpKind::kLoad) copy.op.kind = OpKind::kStore;
+  if (change == 3 && op.kind == OpKind::kLoad && op.bytes > 1) copy.op.bytes /= 2;
   return copy;
 }
 
@@ -57,7 +59,7 @@ RC_GTEST_PROP(PassMemo, GivesTheSequencersPassesForAccessesThatNearlyRepeat, ())
   }
 }
 
-TEST(PassMemo, RemembersAPatternWhereverItComesAgain) {
+TEST(PassMemo, RemembersAPatternThatComesAgainAtAnotherAddress) {
   const PassSequencer sequencer(chip("hopper").parameters());
   PassMemo memo(sequencer);
   Progress progress;

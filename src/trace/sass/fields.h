@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -16,6 +17,7 @@ struct Passage {
   std::array<char, 63> text{};
   std::uint8_t length = 0;
 };
+static_assert(sizeof(Passage) == 64 && offsetof(Passage, text) == 0);
 
 /// Reads the blank-separated fields of a line from left to right. `what` names a field for error messages.
 ///
