@@ -49,10 +49,11 @@ constexpr Address address_faults(Address address, unsigned bytes, unsigned size)
 /// A quick test that holds for most loads and stores, and for nothing that `check_instruction` would refuse
 /// or whose lanes it would change.
 [[gnu::always_inline]] inline bool plainly_legal(const Instruction& instruction, unsigned allocation) {
+  if (!instruction.op.is_any({OpKind::kLoad, OpKind::kStore})) return false;
   Address faults = 0;
   for (const Address address : instruction.address)
     faults |= address_faults(address, instruction.op.bytes, allocation);
-  return faults == 0 && instruction.op.is_any({OpKind::kLoad, OpKind::kStore});
+  return faults == 0;
 }
 
 }  // namespace smemsim
