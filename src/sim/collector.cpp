@@ -25,7 +25,7 @@ void keep_costliest(std::vector<SiteResult>& sites, std::size_t most) {
 
 void Collector::on_complete(const Request& request) {
   const Instruction& instruction = request.instruction;
-  if (instruction.site >= site_count_) [[unlikely]]
+  if (instruction.site >= room_for_sites()) [[unlikely]]
     return complete_at_new_site(request);
   SiteTally& site = tally(instruction.site);
   ++site.instructions;
@@ -41,8 +41,7 @@ void Collector::on_complete(const Request& request) {
 }
 
 [[gnu::noinline]] void Collector::complete_at_new_site(const Request& request) {
-  for (; site_count_ <= request.instruction.site; site_count_ += kPageSites)
-    pages_.push_back(std::make_unique<Page>());
+  while (room_for_sites() <= request.instruction.site) pages_.push_back(std::make_unique<Page>());
   on_complete(request);
 }
 
@@ -103,7 +102,7 @@ const Totals& Collector::finish(const Kernel& kernel) {
 void Collector::add_sites(const Kernel& kernel) {
   const std::size_t index = run_.kernels.size();
   Counts all;
-  for (SiteId id = 0; id < site_count_; ++id) {
+  for (SiteId id = 0; id < room_for_sites(); ++id) {
     const Counts counts = counts_of(id);
     if (counts.instructions == 0) continue;
     all += counts;
@@ -121,7 +120,7 @@ void Collector::add_sites(const Kernel& kernel) {
 void Collector::add_arrays(const Kernel& kernel) {
   if (kernel.info().arrays.empty()) return;
   std::map<std::string, Counts> by_name;
-  for (SiteId id = 0; id < site_count_; ++id) {
+  for (SiteId id = 0; id < room_for_sites(); ++id) {
     if (const Counts counts = counts_of(id); counts.instructions != 0)
       by_name[kernel.site(id).array] += counts;
   }

@@ -33,6 +33,7 @@ class Collector final : public ResultSink {
   /// Pages never move, so many sites need no room for a second copy.
   static constexpr std::size_t kPageSites = 256;
   using Page = std::array<SiteTally, kPageSites>;
+  std::size_t room_for_sites() const { return pages_.size() * kPageSites; }
   SiteTally& tally(SiteId site) const { return (*pages_[site / kPageSites])[site % kPageSites]; }
 
   /// What few accesses need is kept out of the way of the others.
@@ -48,7 +49,6 @@ class Collector final : public ResultSink {
   Totals totals_;
   LaneMask racing_without_data_ = 0;
   std::vector<std::unique_ptr<Page>> pages_;
-  std::size_t site_count_ = 0;  ///< that the pages have room for
   std::map<SiteId, Counts> spilled_;
 };
 
