@@ -37,7 +37,7 @@ class Signal {
   std::string path_;
   Radix radix_;
   unsigned bits_;
-  /// SystemC traces a number several times as fast as a logic vector, so that is only for 64 bits and more.
+  /// SystemC traces a number faster than a logic vector, so the vector is only for 64 bits and more.
   /// A number that overflows its bits is written as `x`, which stands for `z` until VcdJoiner copies it.
   sc_dt::uint64 number_ = 0;
   std::optional<sc_dt::sc_lv_base> vector_;
