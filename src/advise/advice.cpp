@@ -87,6 +87,7 @@ const Choice& KernelAdvice::best_layout() const {
 
 Advice advise(const Config& config, Input& input, const Options& options) {
   Advice advice{config.parameters(), {}};
+  advice.changes = config.changes();
   for (const auto& profile : read_profiles(advice.chip, input, options.simulated_accesses,
                                            options.dynamic_bytes, options.on_progress)) {
     advice.kernels.push_back(advise_kernel(config, profile));

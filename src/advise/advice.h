@@ -48,6 +48,7 @@ struct Advice {
   Parameters chip;
   std::vector<KernelAdvice> kernels;
   std::string board{};  ///< that the estimates are for
+  Changes changes{};    ///< whoever opened the input adds its definitions
 
   bool is_complete() const;
 };

@@ -103,6 +103,7 @@ Result simulate_source(const Config& config, const std::function<TextSource()>& 
   RunResult run =
       simulate(chip, *open_input(open(), reading),
                {.most_sites = options.sites, .per_access = options.per_access, .per_warp = options.per_warp});
+  run.changes.definitions = reading.definitions;
   reading.blocks.reset();
   if (options.estimate) add_estimates(chip, *open_input(open(), reading), EstimateWish::kAsked, run);
   return public_result(run);

@@ -176,7 +176,10 @@ class Check {
 }  // namespace
 
 Result check(const Config& chip, TextSource source, InputOptions options) {
-  return Check(chip).run(std::move(source), std::move(options));
+  Changes changes = chip.changes(options.definitions);
+  Result result = Check(chip).run(std::move(source), std::move(options));
+  result.changes = std::move(changes);
+  return result;
 }
 
 Result check(const Config& chip, const std::string& path, InputOptions options) {

@@ -52,6 +52,7 @@ struct Coverage {
 
 struct Result {
   std::string arch{};
+  Changes changes{};
   std::vector<Finding> findings{};
   std::vector<Finding> harmless{};  ///< these would be findings, but for what their messages say
   std::vector<Coverage> kernels{};

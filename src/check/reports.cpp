@@ -8,6 +8,8 @@
 
 #include "src/frontend/common/notes.h"
 #include "src/support/text.h"
+#include "src/support/unicode.h"
+#include "src/views/report/result_records.h"
 #include "src/views/report/text_table.h"
 
 namespace smemsim::check {
@@ -87,7 +89,7 @@ Json json_of(const Finding& finding) {
 }
 
 void write(std::ostream& out, const Json& json) {
-  out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  out << printable_json(json.dump(2, ' ', false, Json::error_handler_t::replace)) << '\n';
 }
 
 std::string uri_of(const std::string& path) {
@@ -145,6 +147,7 @@ void write_text(std::ostream& out, const Result& result, const std::string& inpu
   for (const Finding& finding : result.harmless) write_finding(out, finding, true);
   out << fmt::format("{} on {}: {}\n", printable(input), printable(result.arch),
                      result.findings.empty() ? "no findings" : counted(result.findings.size(), "finding"));
+  write_changes(out, result.changes);
   if (!are_complete(result.notes))
     out << "INCOMPLETE: some shared-memory traffic was not checked. See the notes.\n";
   static constexpr std::array kCodes{"", " in PTX", " in machine code", " as recorded"};
@@ -162,6 +165,7 @@ void write_text(std::ostream& out, const Result& result, const std::string& inpu
 
 void write_json(std::ostream& out, const Result& result) {
   Json json{{"arch", result.arch},
+            {"changes", Json::parse(json_object(result.changes))},
             {"complete", are_complete(result.notes)},
             {"findings", Json::array()},
             {"notes", Json::array()},
@@ -187,6 +191,9 @@ void write_sarif(std::ostream& out, const Result& result, const std::string& ver
     driver["rules"].push_back(
         {{"id", kKindNames[kind]}, {"shortDescription", sarif_message(kMeanings[kind])}});
   Json invocation{{"executionSuccessful", true}, {"toolExecutionNotifications", Json::array()}};
+  for (const std::string& change : result.changes.sentences())
+    invocation["toolExecutionNotifications"].push_back(
+        {{"level", "note"}, {"message", sarif_message(change)}});
   for (const Note& note : result.notes) {
     invocation["toolExecutionNotifications"].push_back(
         {{"level", note.leaves_out_traffic ? "warning" : "note"}, {"message", sarif_message(text_of(note))}});

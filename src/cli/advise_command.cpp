@@ -64,6 +64,7 @@ int advise_command(Arguments arguments) {
                                                  trace.has_value(), line.has("estimate"));
   options.on_progress = progress.counter();
   advise::Advice advice = advise::advise(config, progress.follow(open()), options);
+  advice.changes.definitions = read_definitions(line);
   progress.finish();
   if (open_launches && !line.has("no-estimate"))
     advise::add_estimates(config, open_launches,

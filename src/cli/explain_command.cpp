@@ -237,7 +237,7 @@ int explain_command(Arguments arguments) {
   progress.finish();
   if (std::ranges::none_of(answers, [](const ChipAnswer& answer) { return answer.refusal.empty(); }))
     throw InputError(answers.back().refusal);
-  write_explanation(std::cout, answers, style);
+  write_explanation(std::cout, answers, style, read_definitions(line));
   return kDone;
 }
 

@@ -80,6 +80,7 @@ RunResult simulate_path(const Config& config, const std::string& path, const Inp
   options.on_progress = progress.counter();
   options.on_share = progress.share_setter();
   RunResult run = simulate(config, progress.follow(open()), options);
+  run.changes.definitions = reading.definitions;
   if (extras.conflict_cost)
     run.conflict_free_cycles = simulate_without_conflicts(config, progress.follow(open()), options);
   const std::size_t earlier_notes = run.notes.size();

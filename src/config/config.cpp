@@ -1,6 +1,7 @@
 #include "src/config/config.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -81,6 +82,24 @@ std::string_view name_of(Evidence evidence) {
   return kNames.at(static_cast<std::size_t>(evidence));
 }
 
+std::vector<std::string> Changes::sentences() const {
+  constexpr std::size_t kLongestWord = 100;
+  const auto word = [&](const std::string& text) { return printable(shortened(text, kLongestWord)); };
+  std::vector<std::string> changed;
+  changed.reserve(settings.size());
+  for (const auto& [key, value, was] : settings)
+    changed.push_back(fmt::format("{}={} (was {})", key, word(value), was.empty() ? "not set" : word(was)));
+  std::vector<std::string> defined;
+  defined.reserve(definitions.size());
+  for (const auto& [name, value] : definitions) defined.push_back(word(name) + '=' + word(value));
+
+  std::vector<std::string> lines;
+  if (!changed.empty())
+    lines.push_back(fmt::format("Changed from {}: {}.", word(base), fmt::join(changed, ", ")));
+  if (!defined.empty()) lines.push_back(fmt::format("Defined: {}.", fmt::join(defined, ", ")));
+  return lines;
+}
+
 Override parse_override(std::string_view text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string_view::npos) {
@@ -106,6 +125,14 @@ std::optional<std::string> fit_warning(std::string_view key) {
 Config Config::load(const std::string& name_or_path) {
   Config config = ConfigFile::read(name_or_path);
   config.check();
+  if (!names_a_file(name_or_path)) return config;
+  // Whatever its base, a file would pass for the shipped chip whose name or description it has.
+  for (const auto& file : shipped_config_files()) {
+    const Config shipped = ConfigFile::read(file.first);
+    if (lower_case(config.name()) == shipped.name() || config.description_ == shipped.description_)
+      config.base_ = shipped.base_;
+  }
+  if (!config.base_) config.base_ = std::make_shared<const Parameters>(config.parameters_);
   return config;
 }
 
@@ -135,6 +162,15 @@ void Config::set(const std::string& key, std::string_view value, Provenance prov
 
 Prices Config::prices() const {
   return (costs_ ? costs_ : CostTable::load(parameters_.cost.table, {}))->prices_of(parameters_);
+}
+
+Changes Config::changes(std::map<std::string, std::string> definitions) const {
+  Changes changes{.base = base_->name, .definitions = std::move(definitions)};
+  for (const ConfigKey& key : config_keys()) {
+    Changes::Setting setting{key.name, key.get(parameters_), key.get(*base_)};
+    if (setting.value != setting.was) changes.settings.push_back(std::move(setting));
+  }
+  return changes;
 }
 
 void Config::refuse(std::initializer_list<const char*> keys, const std::string& cause) const {

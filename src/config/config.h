@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "models/chip/parameters.h"
+#include "src/config/changes.h"
 #include "src/config/prices.h"
 #include "src/support/error.h"
 
@@ -63,6 +64,8 @@ class Config {
   Provenance provenance(const std::string& key) const;
   /// What its shared memory costs, by the table that `cost.table` names.
   Prices prices() const;
+  /// Those of a run on this chip with these `-D` options.
+  Changes changes(std::map<std::string, std::string> definitions = {}) const;
 
  private:
   friend class ConfigFile;
@@ -74,6 +77,7 @@ class Config {
   [[noreturn]] void refuse(std::initializer_list<const char*> keys, const std::string& cause) const;
 
   Parameters parameters_;
+  std::shared_ptr<const Parameters> base_;  ///< see `Changes::base`
   std::string description_;
   double compute_capability_ = 0;
   std::map<std::string, Provenance> provenance_;

@@ -48,7 +48,9 @@ class ConfigFile::Reader {
     if (shipped == shipped_config_files().end()) {
       throw InputError(depth == 0 ? Location{"--arch"} : named_at, unknown_architecture(name));
     }
-    return Reader("configs/" + shipped->first + ".toml", shipped->second, depth).config_;
+    Config config = Reader("configs/" + shipped->first + ".toml", shipped->second, depth).config_;
+    config.base_ = std::make_shared<const Parameters>(config.parameters_);
+    return config;
   }
 
  private:

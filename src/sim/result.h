@@ -7,6 +7,7 @@
 
 #include "models/isa/wavefront_kind.h"
 #include "models/scheduler/warp_time.h"
+#include "src/config/changes.h"
 #include "src/config/prices.h"
 #include "src/frontend/common/kernel.h"
 #include "src/sim/engine_sites.h"
@@ -130,6 +131,7 @@ struct KernelOutcome {
 /// Kernels run one after another, each on an empty SM and from cycle 0; their cycles add up.
 struct RunResult {
   std::string arch;
+  Changes changes{};  ///< whoever opened the input adds its definitions
   double peak_bytes_per_cycle = 0;
   unsigned bank_cycle_time = 1;
   Prices prices{};

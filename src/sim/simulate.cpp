@@ -27,6 +27,7 @@ RunResult simulate(const Config& config, Input& input, const SimulationOptions& 
   RunResult run = run_input(config.parameters(), input, options);
   merge_notes(run.notes, input.input_notes());
   run.prices = config.prices();
+  run.changes = config.changes();
   add_run_notes(config, run);
   return run;
 }

@@ -90,6 +90,7 @@ TEST(Run, CsvCarriesWhatJsonDoes) {
     for (const auto& [kind, count] : by_kind.items()) object[kind + "_wavefronts"] = count;
   };
   add_columns(result);
+  result["changes"] = "";
   for (json& kernel : result["kernels"]) add_columns(kernel);
   expect_same(run({"--format", "csv"}).out, json::array({result}));
   for (const char* table : {"kernels", "sites", "arrays", "warps"}) {
@@ -101,6 +102,45 @@ TEST(Run, ANameStaysTextInASpreadsheet) {
   const ScratchFolder folder;
   const std::string config = folder.write("c.toml", "base = 'ada'\nname = '=SUM(1,\"2\")'");
   EXPECT_THAT(run({"--format", "csv"}, kTrace, config.c_str()).out, HasSubstr("\n\"'=SUM(1,\"\"2\"\")\","));
+}
+
+TEST(Changes, EveryReportNamesThem) {
+  const auto output = [](std::vector<std::string> command) {
+    command.insert(command.end(), {"traces/transpose.trace", "--arch", "ada", "--set", "banks.count=16",
+                                   "--set", "banks.ports=1", "-D", "PAD=1"});
+    return run_smemsim(command).out;
+  };
+  for (const std::vector<std::string>& command :
+       std::vector<std::vector<std::string>>{{"run"},
+                                             {"run", "--format", "csv"},
+                                             {"explain"},
+                                             {"advise"},
+                                             {"check"},
+                                             {"check", "--format", "sarif"}}) {
+    EXPECT_THAT(output(command), testing::AllOf(HasSubstr("Changed from ada: banks.count=16 (was 32)."),
+                                                HasSubstr("Defined: PAD=1.")))
+        << command.front();
+  }
+  const json changes =
+      json::parse(R"({"base": "ada", "settings": {"banks.count": "16"}, "definitions": {"PAD": "1"}})");
+  for (const char* command : {"run", "advise", "check"})
+    EXPECT_EQ(json::parse(output({command, "--format", "json"})).at("changes"), changes) << command;
+}
+
+TEST(Changes, AConfigFileIsHeldAgainstTheChipThatItCouldPassFor) {
+  const ScratchFolder folder;
+  const auto changes = [&](const std::string& name, const std::string& text) {
+    const std::string config = folder.write(name, text);
+    const json found = json::parse(run({"--format", "json"}, kTrace, config.c_str()).out)["changes"];
+    return found["base"].get<std::string>() + found["settings"].dump();
+  };
+  const std::string ada = run_smemsim({"archs", "ada", "--toml"}).out;
+  EXPECT_EQ(changes("same.toml", ada), "ada{}");
+  EXPECT_EQ(changes("wide.toml", "base = 'ada'\nbanks.count = 64"), R"(ada{"banks.count":"64"})");
+  EXPECT_EQ(changes("Kepler.toml", "base = 'kepler-8b'"), R"(kepler{"banks.interleave_bytes":"auto"})");
+  EXPECT_EQ(changes("mine.toml", "base = 'same.toml'\ndescription = 'AD102 (RTX 4090)'\nbanks.ports = 2"),
+            R"(ada{"banks.ports":"2"})");
+  EXPECT_EQ(changes("own.toml", "base = 'same.toml'\nbanks.ports = 2"), "own{}");
 }
 
 TEST(Run, MaxConflictsFailsABuildButStillReports) {

@@ -148,6 +148,7 @@ void add_words_and_pictures(Json& json, const Parameters& chip, const Profile& p
 
 void write_json(std::ostream& out, const Advice& advice) {
   Json json{{"arch", advice.chip.name}, {"complete", advice.is_complete()}, {"kernels", Json::array()}};
+  json["changes"] = Json::parse(json_object(advice.changes));
   for (const KernelAdvice& kernel : advice.kernels) json["kernels"].push_back(json_of(kernel));
   out << dump(json, 2) << '\n';
 }
@@ -156,6 +157,7 @@ void write_html(std::ostream& out, const Advice& advice, const std::string& inpu
   const std::string title = "Layouts for " + input + " on " + advice.chip.name;
   Json page{{"title", title},
             {"warning", advice.is_complete() ? "" : kIncomplete},
+            {"changes", advice.changes.sentences()},
             {"banks", advice.chip.banks.count},
             {"kernels", Json::array()}};
   for (const KernelAdvice& kernel : advice.kernels) {

@@ -57,6 +57,7 @@ void write_kernel(std::ostream& out, const KernelAdvice& advice, const Advice& w
 
 void write_text(std::ostream& out, const Advice& advice, const std::string& input) {
   out << printable(input) << " on " << printable(advice.chip.name) << '\n';
+  write_changes(out, advice.changes);
   if (!advice.is_complete()) out << kIncomplete << '\n';
   for (const KernelAdvice& kernel : advice.kernels) {
     const Profile& profile = *kernel.profile;

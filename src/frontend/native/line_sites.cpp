@@ -15,7 +15,7 @@ namespace {
 /// More than anyone writes by hand. Later sites keep their line's text only if they have a label.
 constexpr SiteId kSitesWithText = 4096;
 constexpr std::size_t kFewKinds = 8;
-constexpr std::size_t kLongestText = 100;
+constexpr std::size_t kLongestText = 300;
 
 std::vector<Location> read_stack(std::string_view text) {
   std::vector<Location> stack;

@@ -47,6 +47,7 @@ class Writer {
 
   void write(const ChipAnswer& answer) {
     const std::string& chip = answer.config.name();
+    write_changes(out_, answer.config.changes());
     if (!answer.refusal.empty())
       out_ << style_.ink.strong(wrapped("", chip + " cannot run it: " + answer.refusal)) << "\n\n";
     for (const SiteSample& sample : answer.samples) {
@@ -148,7 +149,8 @@ void write_left_out(std::ostream& out, const std::vector<ChipAnswer>& answers, c
 }  // namespace
 
 void write_explanation(std::ostream& out, const std::vector<ChipAnswer>& answers,
-                       const ExplanationStyle& style) {
+                       const ExplanationStyle& style, const Definitions& definitions) {
+  write_changes(out, {.definitions = definitions});
   write_left_out(out, answers, style.ink);
   Writer writer(out, style);
   for (const ChipAnswer& answer : answers) writer.write(answer);

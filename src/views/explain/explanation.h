@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "src/frontend/common/definitions.h"
 #include "src/views/explain/ink.h"
 #include "src/views/explain/site_sampler.h"
 
@@ -30,6 +31,6 @@ struct ExplanationStyle {
 
 /// A picture and its reasons for each sample, and a comparison if there are several chips.
 void write_explanation(std::ostream& out, const std::vector<ChipAnswer>& answers,
-                       const ExplanationStyle& style);
+                       const ExplanationStyle& style, const Definitions& definitions = {});
 
 }  // namespace smemsim

@@ -148,6 +148,7 @@ class ReportPage final : public View {
     const std::vector<Note> notes = notes_beside_estimate(run);
     Json data{
         {"description", shortened(config_.description(), kLongestText)},
+        {"changes", run.changes.sentences()},
         {"code", in_words(code_of(run))},
         {"complete", run.is_complete()},
         {"warning", run.is_complete() ? "" : kIncomplete},

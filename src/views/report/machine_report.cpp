@@ -1,5 +1,8 @@
 #include "src/views/report/machine_report.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <ostream>
 #include <utility>
 
@@ -115,6 +118,7 @@ void write_csv_list(std::ostream& out, const List& list, const typename List::va
 
 void write_json(std::ostream& out, const RunResult& run) {
   out << "{\n  " << json_body(Figures{summary_record(run), run.estimate, run.totals.by_kind}, ",\n  ");
+  out << ",\n  \"changes\": " << json_object(run.changes);
   if (run.estimate) out << ",\n  \"board\": " << json_string(run.board);
   out << ",\n  \"cost_source\": " << json_string(run.prices.source);
   out << ",\n  \"cost_note\": " << json_string(kCostCaveat);
@@ -130,8 +134,9 @@ void write_json(std::ostream& out, const RunResult& run) {
 }
 
 void write_csv(std::ostream& out, const RunResult& run, CsvTable table) {
-  const Record summary =
-      record_of(Figures{summary_record(run), std::nullopt, run.totals.by_kind}) + estimate_columns(run);
+  const Record summary = record_of(Figures{summary_record(run), std::nullopt, run.totals.by_kind}) +
+                         estimate_columns(run) +
+                         Record{{"changes", fmt::format("{}", fmt::join(run.changes.sentences(), " "))}};
   switch (table) {
     case CsvTable::kSummary: return write_csv_list(out, std::vector<Record>{summary}, summary);
     case CsvTable::kKernels:

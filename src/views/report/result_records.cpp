@@ -207,6 +207,15 @@ Record record_of(const AccessResult& access) {
           {"complete_cycle", access.complete_cycle}};
 }
 
+std::string json_object(const Changes& changes) {
+  Record settings;
+  for (const Changes::Setting& setting : changes.settings) settings.push_back({setting.key, setting.value});
+  Record definitions;
+  for (const auto& [name, value] : changes.definitions) definitions.push_back({name, value});
+  return fmt::format(R"({{"base": {}, "settings": {{{}}}, "definitions": {{{}}}}})",
+                     json_string(changes.base), json_members(settings), json_members(definitions));
+}
+
 std::optional<std::string> lane_value_text(const AccessResult& access, unsigned lane) {
   if (!has_lane(access.value_lanes, lane)) return std::nullopt;
   std::size_t word = access.values.size() - 1;

@@ -37,6 +37,9 @@ Record record_of(const Note& note);
 /// Without the values.
 Record record_of(const AccessResult& access);
 
+/// The object that the JSON of every command holds as `changes`.
+std::string json_object(const Changes& changes);
+
 /// What a lane received, in hex, if anything.
 std::optional<std::string> lane_value_text(const AccessResult& access, unsigned lane);
 

@@ -293,6 +293,7 @@ void write_text(std::ostream& out, const RunResult& run, std::string_view input)
                    : "",
              run.arch))
       << '\n';
+  write_changes(out, run.changes);
   if (!run.is_complete()) out << kIncomplete << '\n';
   out << '\n';
   write_summary(out, run);

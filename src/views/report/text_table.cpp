@@ -55,4 +55,8 @@ void write_wrapped(std::ostream& out, std::string_view lead, std::string_view te
   out << line << '\n';
 }
 
+void write_changes(std::ostream& out, const Changes& changes) {
+  for (const std::string& change : changes.sentences()) write_wrapped(out, "", change);
+}
+
 }  // namespace smemsim

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "src/config/changes.h"
+
 namespace smemsim {
 
 /// Columns for a terminal. Cells are made printable.
@@ -34,5 +36,8 @@ void write_long_table(std::ostream& out, std::string_view alignments,
 
 /// Writes prose in lines of at most 100 columns, the first after `lead` and the others indented as far.
 void write_wrapped(std::ostream& out, std::string_view lead, std::string_view text);
+
+/// Writes nothing if nothing was changed.
+void write_changes(std::ostream& out, const Changes& changes);
 
 }  // namespace smemsim

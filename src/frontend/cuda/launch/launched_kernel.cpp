@@ -18,7 +18,7 @@
 namespace smemsim::cuda {
 namespace {
 
-constexpr std::size_t kLongestText = 100;
+constexpr std::size_t kLongestText = 300;
 constexpr std::size_t kMostMissingListed = 40;
 
 std::string remark_on(const Access& access) {
