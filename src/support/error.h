@@ -11,6 +11,8 @@ namespace smemsim {
 struct Location {
   std::string file;
   std::uint64_t line = 0;  ///< from 1; 0 where there is none
+
+  bool operator==(const Location&) const = default;
 };
 
 inline auto members_of(Location& where) { return std::tie(where.file, where.line); }

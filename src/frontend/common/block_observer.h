@@ -106,6 +106,14 @@ class BlockObserver {
   virtual void bad_wait(const Threads& by, const std::string& what) = 0;
   /// A wait was passed over, so from here on accesses may be ordered in ways that do not show.
   virtual void lose_order() = 0;
+
+  // The rest is only for an observer that follows values. A value that is unknown has a stand-in, which
+  // depends on how it was computed and not on where it lay in shared memory.
+  virtual bool follows_values() const { return false; }
+  /// The lanes load these values from shared memory, or store them there.
+  virtual void hold(unsigned /*warp*/, LaneMask /*lanes*/, const PerLane<Word>& /*values*/) {}
+  /// The lanes hand over results, each made of a value and of where it goes.
+  virtual void deliver(unsigned /*warp*/, LaneMask /*lanes*/, const PerLane<Word>& /*results*/) {}
 };
 
 }  // namespace smemsim

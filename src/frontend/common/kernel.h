@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "models/isa/block.h"
+#include "src/frontend/common/definitions.h"
 #include "src/frontend/common/kernel_code.h"
 #include "src/support/error.h"
 
@@ -22,6 +23,9 @@ struct SharedArray {
   std::string element_type{};            ///< as declared, such as `float`; empty if unknown
   std::uint32_t element_bytes = 0;       ///< 0 if unknown
   std::vector<std::uint32_t> extents{};  ///< in elements, outermost first; empty if unknown
+  std::string symbol{};                  ///< its name in the PTX; empty if there is none
+  std::uint32_t alignment = 0;           ///< in bytes; 0 if unknown
+  Location declared_at{};                ///< without a line if unknown
 
   bool operator==(const SharedArray&) const = default;
 };
@@ -48,7 +52,7 @@ struct Note {
 // For `pack`.
 inline auto members_of(SharedArray& array) {
   return std::tie(array.name, array.offset, array.bytes, array.element_type, array.element_bytes,
-                  array.extents);
+                  array.extents, array.symbol, array.alignment, array.declared_at);
 }
 inline auto members_of(Site& site) {
   return std::tie(site.where, site.op, site.label, site.text, site.array, site.remark, site.stack);
@@ -80,6 +84,15 @@ inline auto members_of(ListedLaunch& launch) {
   return std::tie(launch.name, launch.group, launch.repeat, launch.grid_blocks, launch.dynamic_bytes);
 }
 
+/// The CUDA source that a kernel was compiled from.
+struct KernelSource {
+  std::string file;  ///< as the user named it
+  std::vector<std::string> include_folders{};
+  Definitions definitions{};
+  /// For each kernel of the file, by its mangled name: a digest that changes with its code.
+  std::map<std::string, std::string> digests{};
+};
+
 struct KernelInfo {
   std::string name;  ///< empty if the input gives none
   std::string file;  ///< the file that `Instruction::line` counts in
@@ -90,6 +103,7 @@ struct KernelInfo {
   KernelCode code{};
   std::optional<Grid> grid{};  ///< of the whole launch, if the input or the user states it
   ListedLaunch listed{};
+  std::shared_ptr<const KernelSource> source{};  ///< null for other inputs
 };
 
 /// One launch, as every front end yields it. Its blocks can be read once. Bad input throws InputError.

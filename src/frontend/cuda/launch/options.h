@@ -45,8 +45,15 @@ struct CudaOptions {
   /// Hears what the threads do, in place of the blocks' instructions. The PTX then runs wherever there is
   /// some, with the accesses that it has.
   BlockObserver* observer = nullptr;
+  /// Has the PTX run in the same way without an observer.
+  bool keeps_written_accesses = false;
+
+  bool runs_as_written() const { return observer != nullptr || keeps_written_accesses; }
   /// Machine code has lost `__syncwarp` and the bounds of arrays.
-  bool prefers_ptx() const { return observer != nullptr && !code; }
+  bool prefers_ptx() const { return runs_as_written() && !code; }
+
+  /// Text that nvcc gets in place of these files, which stay as they are.
+  std::map<std::string, std::string> edited_files{};
 
   /// Further arguments: by a parameter's name, or by a part of a structure, as `job.rows` or `0+16`.
   std::map<std::string, std::string> named_arguments{};
