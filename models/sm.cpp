@@ -18,6 +18,7 @@ Sm::Sm(const sc_core::sc_module_name& name, Parameters parameters, ResultSink& s
       warp_scheduler_("warp_scheduler", parameters_, timebase_, sink, options.monitor),
       memory_(parameters_, timebase_, MemoryPipeline::OwnEngines{}),
       engines_("engines", parameters_, timebase_, memory_, warp_scheduler_.held_warps(), sink) {
+  warp_scheduler_.number_after(options.earlier_accesses);
   warp_scheduler_.connect(engines_);
   if (options.units != nullptr) warp_scheduler_.connect(*options.units);
   memory_.connect(warp_scheduler_);

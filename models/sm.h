@@ -22,6 +22,8 @@ class Sm final : public sc_core::sc_module {
     bool monitor_only_in_lock_step = false;
     /// For an estimate, in which every warp has steps. It must outlive the SM.
     ExecutionUnits* units = nullptr;
+    /// The ids of this SM's accesses follow those of so many others.
+    std::uint64_t earlier_accesses = 0;
   };
 
   /// `sink` and the monitor must outlive the SM.

@@ -105,12 +105,6 @@ AddressCrossbar::Winners AddressCrossbar::choose_among_own(const Request* warp, 
   return first_after(now, {admission, responses.shows_at()});
 }
 
-[[gnu::noinline]] void AddressCrossbar::report_depth(Cycle now) {
-  unsigned depth = service_slots_.load();
-  requests.for_each([&](const Request& /*request*/, Cycle shows_at) { depth += shows_at <= now ? 1 : 0; });
-  if (std::exchange(reported_depth_, depth) != depth) monitor()->on_shared_queue(now, depth);
-}
-
 bool AddressCrossbar::take_response(Cycle now) {
   if (!responses.shows(now) || !results.has_room(now)) [[unlikely]]
     return false;
@@ -132,7 +126,9 @@ void AddressCrossbar::send_result(Request& request, RequesterId requester, Cycle
   paths_.finish_result(request);
   if (requester >= kFirstEngine) [[unlikely]]
     return engines.results[requester - kFirstEngine].send(request, now + 1);
-  results.send(request, return_bus_.completion(return_cycles, now));
+  const ReturnTrip trip = return_bus_.book(return_cycles, now);
+  results.send(request, trip.completion);
+  if (monitored()) monitor()->on_return(now, request, trip);
 }
 
 ServiceSlot& AddressCrossbar::admit_requests(Cycle now) {
@@ -142,12 +138,23 @@ ServiceSlot& AddressCrossbar::admit_requests(Cycle now) {
 }
 
 void AddressCrossbar::take_turn(ServiceSlot& service, bool gets_banks, Cycle now) {
+  monitored() ? take_watched_turn(service, gets_banks, now) : use_turn(service, gets_banks, now);
+}
+
+[[gnu::noinline]] void AddressCrossbar::take_watched_turn(ServiceSlot& service, bool gets_banks, Cycle now) {
+  monitor()->on_service_turn(now, service_slots_.all(), &service - service_slots_.all().data());
+  use_turn(service, gets_banks, now);
+  unsigned depth = service_slots_.load();
+  requests.for_each([&](const Request& /*request*/, Cycle shows_at) { depth += shows_at <= now ? 1 : 0; });
+  if (std::exchange(reported_depth_, depth) != depth) monitor()->on_shared_queue(now, depth);
+}
+
+void AddressCrossbar::use_turn(ServiceSlot& service, bool gets_banks, Cycle now) {
   if (service.idle_turns != 0) [[unlikely]] {
     if (--service.idle_turns == 0) vacate(service, now);
   } else if (service.load != 0) [[likely]] {
     gets_banks ? serve_warp(service, now) : service_slots_.keep_turn();
   }
-  if (monitored()) report_depth(now);
 }
 
 void AddressCrossbar::serve_warp(ServiceSlot& service, Cycle now) {

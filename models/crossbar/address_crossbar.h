@@ -63,13 +63,14 @@ class AddressCrossbar final : public MonitoredStage<MemoryMonitor> {
   /// Returns the service slot whose turn it is.
   ServiceSlot& admit_requests(Cycle now);
   void take_turn(ServiceSlot& service, bool gets_banks, Cycle now);
+  void take_watched_turn(ServiceSlot& service, bool gets_banks, Cycle now);
+  void use_turn(ServiceSlot& service, bool gets_banks, Cycle now);
   void serve_warp(ServiceSlot& service, Cycle now);
   /// Sends the request's next wavefront to the write arbiter, as a proposed bank command.
   const Wavefront& grant(Request& request, RequesterId requester, Cycle now);
   PlacedScript open_replayable(const Request& request, Cycle now);
   void vacate(ServiceSlot& service, Cycle now);
   void send_verdict(Request& request, Sequel sequel, Cycle now);
-  void report_depth(Cycle now);
 
   const Parameters& parameters_;
   bool needs_general_step_;

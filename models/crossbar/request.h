@@ -17,6 +17,11 @@ struct WarpId {
   std::uint64_t block = 0;
 };
 
+/// Accesses are numbered from 1 in the order of their issue. A barrier, a command, a pass and an engine's
+/// read are no accesses, and have kNoAccess.
+using AccessId = std::uint64_t;
+inline constexpr AccessId kNoAccess = 0;
+
 /// An access in flight, with the state that its requester and the crossbar keep for it. The write arbiter and
 /// the banks never see it: they get bank commands.
 struct alignas(64) Request {
@@ -33,6 +38,7 @@ struct alignas(64) Request {
   Cycle issue_cycle = 0;
   const Step* step = nullptr;  ///< in an estimate, with the `lines` that it touches
   const LineUse* lines = nullptr;
+  AccessId id = kNoAccess;
 
   // The crossbar's progress through the access's script. Valid from the grant of the first wavefront until
   // the last one has come back from the banks.

@@ -16,6 +16,11 @@ inline unsigned cycles_on_return_bus(const CrossbarParameters& crossbar, const O
   return op.returns_values() ? phases * crossbar.return_cycles : 0;
 }
 
+struct ReturnTrip {
+  CycleWindow on_bus{};  ///< empty if there is no value to return
+  Cycle completion = 0;
+};
+
 /// Carries results back to the registers, in order. A store does not occupy the bus, but still completes
 /// after the accesses before it.
 class ReturnBus {
@@ -24,11 +29,11 @@ class ReturnBus {
       : phase_cycles_(parameters.crossbar.return_cycles),
         rest_of_latency_(parameters.crossbar.load_latency - parameters.shortest_load_latency()) {}
 
-  /// The cycle in which an access completes, given that its last wavefront came back from the banks in cycle
-  /// `now`.
-  Cycle completion(unsigned cycles_on_bus, Cycle now) {
-    free_at_ = std::max(free_at_, now) + cycles_on_bus;
-    return std::max(free_at_, now + phase_cycles_) + rest_of_latency_;
+  /// For an access whose last wavefront came back from the banks in cycle `now`.
+  ReturnTrip book(unsigned cycles_on_bus, Cycle now) {
+    const Cycle start = std::max(free_at_, now);
+    free_at_ = start + cycles_on_bus;
+    return {{start, free_at_}, std::max(free_at_, now + phase_cycles_) + rest_of_latency_};
   }
 
  private:

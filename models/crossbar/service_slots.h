@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
+#include <span>
 #include <utility>
 
 #include "models/crossbar/request_queue.h"
@@ -80,6 +81,7 @@ class ServiceSlots {
     fence_end_ = now + fence_cycles_;
   }
 
+  std::span<const ServiceSlot> all() const { return {all_.data(), count_}; }
   bool busy() const { return load_ != 0; }
   unsigned load() const { return load_; }
 

@@ -11,7 +11,7 @@ class EngineMonitor {
  public:
   virtual ~EngineMonitor() = default;
 
-  /// A bulk copy or a wgmma has completed.
+  /// A bulk copy or a wgmma has completed, or it is settled when a wait ends.
   virtual void on_job_complete(const Job& /*job*/) {}
   /// A job has changed the mbarrier that it names.
   virtual void on_mbarrier(Cycle /*cycle*/, const Job& /*job*/, const Mbarrier& /*mbarrier*/) {}

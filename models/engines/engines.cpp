@@ -93,7 +93,12 @@ void Engines::let_go(unsigned slot, Cycle cycle) {
   Job& job = clients_[slot].held;
   if (!job.instruction.op.is_any({OpKind::kMbarrierWait, OpKind::kBulkWait, OpKind::kWgmmaWait})) return;
   job.complete_cycle = cycle;
+  end_job(job);
+}
+
+void Engines::end_job(const Job& job) {
   sink_.on_job_end(job);
+  if (monitored()) monitor()->on_job_complete(job);
 }
 
 Cycle Engines::serve(Client& client, Cycle now) {
@@ -190,18 +195,18 @@ bool Engines::end_jobs(Cycle now) {
   for (; const std::optional<Job> load = loads_.take_completed(now); ends = true) {
     --clients_[load->issuer.slot].loads;
     change_mbarrier(*load, now);
-    sink_.on_job_end(*load);
+    end_job(*load);
   }
   for (; const std::optional<Job> store = stores_.take_completed(now); ends = true) {
     clients_[store->issuer.slot].stores.complete();
-    sink_.on_job_end(*store);
+    end_job(*store);
   }
   for (; const std::optional<Job> wgmma = tensor_cores_.take_multiplied(now); ends = true) {
     for (const unsigned slot : WarpSlots(warpgroup_of(*wgmma))) --clients_[slot].queued_wgmmas;
   }
   for (; const std::optional<Job> wgmma = tensor_cores_.take_completed(now); ends = true) {
     for (const unsigned slot : WarpSlots(warpgroup_of(*wgmma))) clients_[slot].wgmmas.complete();
-    sink_.on_job_end(*wgmma);
+    end_job(*wgmma);
   }
   return ends;
 }

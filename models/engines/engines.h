@@ -59,6 +59,7 @@ class Engines final : public MonitoredStage<EngineMonitor>, public CommandTaker 
   WarpMask warpgroup_of(const Job& wgmma) const;
   void change_mbarrier(const Job& job, Cycle now);
   bool end_jobs(Cycle now);
+  void end_job(const Job& job);
 
   const Parameters& parameters_;
   MemoryPipeline& memory_;

@@ -32,9 +32,8 @@ bool WarpScheduler::step(Cycle now) {
     ready &= ~warps_.units()->blocked(ready, now);
   const bool issues = ready != 0 && run_schedulers(ready, now);
 
-  if (monitored()) warps_.report_states(now);
   const bool sends = credits->has_entry(now) && now >= send_at_ && send_request(now);
-  if (monitored()) report_queues(now);
+  if (monitored()) report_cycle(now);
   return completes || issues || sends;
 }
 
@@ -92,15 +91,14 @@ void WarpScheduler::take_result(Request& request, Cycle now) {
 }
 
 [[gnu::flatten]] bool WarpScheduler::run_schedulers(WarpMask ready, Cycle now) {
+  if ((ready & in_gap_rounds_) != 0) [[unlikely]]
+    ready = interrupt_gap_rounds(ready, now);
   bool issued = false;
   while (ready != 0) {
     Scheduler& scheduler = *warps_[*WarpSlots(ready)].scheduler;
     if (now >= scheduler.free_at) {
       issue(scheduler, ready & scheduler.members, now);
       issued = true;
-    } else if (scheduler.gap_rounds.warps != 0 && interrupt_gap_rounds(scheduler, now)) [[unlikely]] {
-      ready |= warps_.want_to_issue() & scheduler.members;
-      continue;
     }
     ready &= ~scheduler.members;
   }
@@ -108,10 +106,18 @@ void WarpScheduler::take_result(Request& request, Cycle now) {
 }
 
 // Another warp has become ready. It joins the round robin, but cannot displace the warp of a greedy
-// scheduler.
-[[gnu::noinline]] bool WarpScheduler::interrupt_gap_rounds(Scheduler& scheduler, Cycle now) {
-  if (scheduler.picker.takes_turns()) end_gap_rounds(scheduler, warps_, monitor(), now);
-  return now >= scheduler.free_at;
+// scheduler. This comes before any issue of the cycle, so that the schedulers go in the same order, and
+// number their accesses alike, as without the shortcut.
+[[gnu::noinline]] WarpMask WarpScheduler::interrupt_gap_rounds(WarpMask ready, Cycle now) {
+  for (Scheduler& scheduler : schedulers_) {
+    if (scheduler.gap_rounds.warps != 0 && (ready & scheduler.members) != 0 &&
+        scheduler.picker.takes_turns()) {
+      end_gap_rounds(scheduler, warps_, monitor(), now);
+      ready |= warps_.want_to_issue() & scheduler.members;
+    }
+    if (scheduler.gap_rounds.warps == 0) in_gap_rounds_ &= ~scheduler.members;
+  }
+  return ready;
 }
 
 // A monitor in lock step must see each change of a warp's state when it happens.
@@ -125,6 +131,7 @@ bool WarpScheduler::may_skip(const GapRounds& rounds, Cycle now) const {
       foresee_gap_rounds(scheduler, warps_, ready, picked, parameters_.warp_scheduler.issue_cycles, now);
   if (rounds.warps == 0 || !may_skip(rounds, now)) return false;
   begin_gap_rounds(rounds, scheduler, warps_);
+  in_gap_rounds_ |= scheduler.members;
   return true;
 }
 
@@ -178,6 +185,7 @@ void WarpScheduler::issue_next(Warp& warp, Cycle now) {
   }
 
   if (instruction.active == 0) [[unlikely]] {
+    request.id = kNoAccess;
     warp.scoreboard.issue_without_result();
     if (monitored()) report_issue(warp, request, now);
     if (instruction.op.is_barrier()) warps_.arrive_at_barrier(warp, instruction, now);
@@ -187,6 +195,7 @@ void WarpScheduler::issue_next(Warp& warp, Cycle now) {
   }
   warp.rebook(WarpState::kQueueFull, warp.scheduler->queue.full_cycles(now) - warp.queue_full_mark);
   warp.scoreboard.issue(request);
+  request.id = instruction.op.is_access() ? ++latest_id_ : kNoAccess;
   if (instruction.op.is_copy()) [[unlikely]]
     warp.copies.issue();
   request.data_words = data_words(instruction.op);
@@ -237,7 +246,8 @@ bool WarpScheduler::send_request(Cycle now) {
   monitor()->on_issue(now, warp.scheduler - schedulers_.data(), request);
 }
 
-[[gnu::noinline]] void WarpScheduler::report_queues(Cycle now) {
+[[gnu::noinline]] void WarpScheduler::report_cycle(Cycle now) {
+  warps_.report_states(now);
   std::array<unsigned, kMaxSchedulers> depths{};
   for (std::size_t index = 0; index < schedulers_.size(); ++index)
     depths[index] = schedulers_[index].queue.size();

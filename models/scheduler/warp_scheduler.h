@@ -22,6 +22,8 @@ class WarpScheduler final : public MonitoredStage<SchedulerMonitor>, public Warp
   void launch(BlockSource& source) { warps_.launch(source); }
   void connect(CommandTaker& engines) { warps_.connect(engines); }
   void connect(ExecutionUnits& units) { warps_.connect(units); }
+  /// The next access gets the id after `id`.
+  void number_after(AccessId id) { latest_id_ = id; }
   HeldWarps& held_warps() { return warps_; }
   bool step(Cycle now) override;
   Cycle next_timer(Cycle now) const override;
@@ -36,8 +38,8 @@ class WarpScheduler final : public MonitoredStage<SchedulerMonitor>, public Warp
   void admit_blocks(Cycle now);
   bool run_schedulers(WarpMask ready, Cycle now);
   void issue(Scheduler& scheduler, WarpMask ready, Cycle now);
-  /// Returns whether the scheduler is free to issue in this cycle.
-  bool interrupt_gap_rounds(Scheduler& scheduler, Cycle now);
+  /// Returns `ready`, with the warps of the rounds that they interrupt.
+  WarpMask interrupt_gap_rounds(WarpMask ready, Cycle now);
   bool may_skip(const GapRounds& rounds, Cycle now) const;
   bool skip_gap_rounds(Scheduler& scheduler, WarpMask ready, const Warp& picked, Cycle now);
   void issue_step(Warp& warp, Cycle now);
@@ -45,12 +47,14 @@ class WarpScheduler final : public MonitoredStage<SchedulerMonitor>, public Warp
   void enqueue(Warp& warp, Request& request, Cycle now);
   bool send_request(Cycle now);
   void report_issue(const Warp& warp, const Request& request, Cycle now);
-  void report_queues(Cycle now);
+  void report_cycle(Cycle now);
 
   const Parameters& parameters_;
   ResultSink& sink_;
   std::vector<Scheduler> schedulers_;
-  WarpMask shut_out_ = 0;  ///< the warps of the schedulers whose queues are full
+  WarpMask shut_out_ = 0;       ///< the warps of the schedulers whose queues are full
+  WarpMask in_gap_rounds_ = 0;  ///< the warps of the schedulers that may be in gap rounds
+  AccessId latest_id_ = kNoAccess;
   WarpTable warps_;
   QueueArbiter arbiter_;
   Cycle send_at_ = 0;

@@ -9,14 +9,13 @@ namespace smemsim {
 namespace {
 
 constexpr std::uint64_t kAccessesBetweenReports = 1 << 16;
-constexpr std::size_t kMostRememberedLines = 4096;
 constexpr const char* kDataNotGiven =
     "Where the input gives no data, lanes store their threads' indices; equal values would not collide.";
 
 }  // namespace
 
 void Collector::begin(const Kernel& kernel, std::size_t index) {
-  kernel_ = &kernel;
+  places_.begin(kernel);
   index_ = index;
   earlier_accesses_ += std::exchange(totals_, {}).instructions;
   racing_without_data_ = 0;
@@ -25,7 +24,6 @@ void Collector::begin(const Kernel& kernel, std::size_t index) {
   engines_ = {};
   pages_.clear();
   spilled_.clear();
-  foreign_lines_.clear();
 }
 
 void Collector::on_complete(const Request& request) {
@@ -78,26 +76,14 @@ void Collector::on_complete(const Request& request) {
     options_.on_progress(earlier_accesses_ + totals_.instructions);
 }
 
-// An access and its site give lines of the same file, even if the site names the source that the input was
-// made from.
-std::uint32_t Collector::reported_line(const Instruction& instruction) {
-  if (instruction.line == 0) return 0;
-  if (foreign_lines_.size() > kMostRememberedLines) foreign_lines_.clear();
-  const auto [entry, is_new] = foreign_lines_.try_emplace(instruction.site);
-  if (is_new) {
-    const Location where = kernel_->site(instruction.site).where;
-    if (where.file != kernel_->info().file) entry->second = where.line;
-  }
-  return entry->second != 0 ? entry->second : instruction.line;
-}
-
 void Collector::record_access(const Request& request) {
   const Instruction& instruction = request.instruction;
-  AccessResult access{.kernel = index_,
+  AccessResult access{.id = request.id,
+                      .kernel = index_,
                       .block = request.issuer.block,
                       .warp = request.issuer.warp,
                       .op = instruction.op,
-                      .line = reported_line(instruction),
+                      .line = places_.line_of(instruction.site, instruction.line),
                       .wavefronts = request.cost.wavefronts,
                       .bank_conflicts = request.cost.bank_conflicts,
                       .replays = request.replays,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "src/sim/simulate.h"
+#include "src/sim/source_places.h"
 
 namespace smemsim {
 
@@ -47,7 +48,6 @@ class Collector final : public ResultSink {
   void spill(const Request& request);
   void record_or_report(const Request& request);
   void record_access(const Request& request);
-  std::uint32_t reported_line(const Instruction& instruction);
   Counts counts_of(SiteId site) const;
   bool may_be_listed(const SiteResult& site);
   void add_kinds(WavefrontsByKind& by_kind) const;
@@ -60,7 +60,7 @@ class Collector final : public ResultSink {
   std::priority_queue<Spool::Key> listed_;  ///< the costliest sites so far, with the cheapest of them on top
 
   // Of the current kernel.
-  const Kernel* kernel_ = nullptr;
+  SourcePlaces places_;
   std::size_t index_ = 0;
   Totals totals_;
   EngineTally engines_;
@@ -72,8 +72,6 @@ class Collector final : public ResultSink {
   LaneMask racing_without_data_ = 0;
   std::vector<std::unique_ptr<Page>> pages_;
   std::map<SiteId, Counts> spilled_;
-  /// For recent sites: the line in another file than the input, or 0.
-  std::map<SiteId, std::uint32_t> foreign_lines_;
 };
 
 }  // namespace smemsim

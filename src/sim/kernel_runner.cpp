@@ -39,8 +39,10 @@ CycleWindow covering(CycleWindow left, CycleWindow right) {
   return {std::min(left.from, right.from), std::max(left.to, right.to)};
 }
 
-Sm::Options sm_options(const SimulationOptions& options, Monitor& observers) {
-  Sm::Options sm{.lock_step = options.lock_step, .monitor_only_in_lock_step = true};
+Sm::Options sm_options(const SimulationOptions& options, Monitor& observers, std::uint64_t earlier_accesses) {
+  Sm::Options sm{.lock_step = options.lock_step,
+                 .monitor_only_in_lock_step = true,
+                 .earlier_accesses = earlier_accesses};
   for (const Observer* const observer : options.observers) {
     const std::optional<CycleWindow> wanted = observer->lock_step();
     sm.monitor = &observers;
@@ -52,11 +54,11 @@ Sm::Options sm_options(const SimulationOptions& options, Monitor& observers) {
 
 }  // namespace
 
-KernelOutcome KernelRunner::run(Kernel& kernel, std::size_t index) {
+KernelOutcome KernelRunner::run(Kernel& kernel, std::size_t index, std::uint64_t earlier_accesses) {
   check_launch(parameters_, kernel.info());
   const SimulationContext context;
   ObserverList observers(options_.observers);
-  Sm sm("sm", parameters_, collector_, sm_options(options_, observers));
+  Sm sm("sm", parameters_, collector_, sm_options(options_, observers, earlier_accesses));
   if (!options_.per_access) sm.memory().discard_results();
   try {
     collector_.begin(kernel, index);

@@ -11,8 +11,8 @@ class KernelRunner {
   KernelRunner(const Parameters& parameters, const SimulationOptions& options, RunResult& run)
       : parameters_(parameters), options_(options), collector_(run, options) {}
 
-  /// `index` is the kernel's position in the run.
-  KernelOutcome run(Kernel& kernel, std::size_t index);
+  /// `index` is the kernel's position in the run. The ids of its accesses follow `earlier_accesses`.
+  KernelOutcome run(Kernel& kernel, std::size_t index, std::uint64_t earlier_accesses);
 
  private:
   const Parameters& parameters_;

@@ -34,6 +34,9 @@ class ObserverList final : public Observer {
   void on_shared_queue(Cycle cycle, unsigned depth) override {
     tell(&MemoryMonitor::on_shared_queue, cycle, depth);
   }
+  void on_service_turn(Cycle cycle, std::span<const ServiceSlot> slots, unsigned turn) override {
+    tell(&MemoryMonitor::on_service_turn, cycle, slots, turn);
+  }
   void on_grant(Cycle cycle, const Transit& transit) override {
     tell(&MemoryMonitor::on_grant, cycle, transit);
   }
@@ -49,6 +52,9 @@ class ObserverList final : public Observer {
   }
   void on_bank_access(Cycle cycle, const Transit& transit) override {
     tell(&MemoryMonitor::on_bank_access, cycle, transit);
+  }
+  void on_return(Cycle cycle, const Request& request, ReturnTrip trip) override {
+    tell(&MemoryMonitor::on_return, cycle, request, trip);
   }
 
  private:

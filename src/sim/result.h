@@ -89,6 +89,7 @@ struct WarpResult {
 };
 
 struct AccessResult {
+  std::uint64_t id = 0;  ///< see AccessId; the numbers go on through all kernels of a run
   std::size_t kernel = 0;
   std::uint64_t block = 0;
   unsigned warp = 0;
@@ -114,9 +115,9 @@ inline Spool::Key sort_key(const AccessResult& access) { return {access.kernel, 
 
 inline auto members_of(SiteResult& site) { return std::tie(site.kernel, site.id, site.site, site.counts); }
 inline auto members_of(AccessResult& access) {
-  return std::tie(access.kernel, access.block, access.warp, access.op, access.line, access.wavefronts,
-                  access.bank_conflicts, access.replays, access.retries, access.issue_cycle,
-                  access.complete_cycle, access.value_lanes, access.values);
+  return std::tie(access.id, access.kernel, access.block, access.warp, access.op, access.line,
+                  access.wavefronts, access.bank_conflicts, access.replays, access.retries,
+                  access.issue_cycle, access.complete_cycle, access.value_lanes, access.values);
 }
 
 /// What one kernel adds to a run, apart from the entries of the sorted lists.

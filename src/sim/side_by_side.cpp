@@ -59,7 +59,7 @@ class Worker {
       KernelRunner runner(parameters, options, run);
       input.begin_share();
       while (Kernel* const kernel = kernel_at(tickets.take(), input)) {
-        tell(News::kKernel, position_, runner.run(*kernel, position_));
+        tell(News::kKernel, position_, runner.run(*kernel, position_, 0));
         flush();
         ++position_;
       }
@@ -160,6 +160,17 @@ class Gatherer {
   std::map<std::size_t, CaughtError> failures_;
 };
 
+/// A worker cannot know how many accesses came before its kernel, and numbers them from 1 in each.
+void number_accesses_throughout(RunResult& run) {
+  std::vector<std::uint64_t> earlier{0};
+  for (const KernelResult& kernel : run.kernels)
+    earlier.push_back(earlier.back() + kernel.totals.instructions);
+  std::exchange(*run.accesses, {}).for_each([&](AccessResult& access) {
+    access.id += earlier[access.kernel];
+    run.accesses->add(access);
+  });
+}
+
 }  // namespace
 
 RunResult run_side_by_side(const Parameters& parameters, Input& input, const SimulationOptions& options) {
@@ -182,6 +193,7 @@ RunResult run_side_by_side(const Parameters& parameters, Input& input, const Sim
     }
   }
   gatherer.throw_first_failure(true);
+  if (run.accesses) number_accesses_throughout(run);
   return run;
 }
 

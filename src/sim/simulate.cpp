@@ -17,7 +17,10 @@ RunResult run_input(const Parameters& parameters, Input& input, const Simulation
   }
   RunResult run = empty_result(parameters, options);
   KernelRunner runner(parameters, options, run);
-  while (Kernel* const kernel = input.next_kernel()) run.add(runner.run(*kernel, run.kernels.size()));
+  for (std::uint64_t accesses = 0; Kernel* const kernel = input.next_kernel();) {
+    run.add(runner.run(*kernel, run.kernels.size(), accesses));
+    accesses += run.kernels.back().totals.instructions;
+  }
   return run;
 }
 

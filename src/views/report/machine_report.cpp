@@ -99,12 +99,16 @@ std::string csv_line(const Item& item, bool is_header) {
 }
 
 std::string csv_line(const AccessResult& access, bool is_header) {
-  std::string line = csv_line(record_of(access), is_header);
-  line.pop_back();
+  // The id comes last, so that the values keep the columns that they have always had.
+  Record record = record_of(access);
+  const Record id{record.back()};
+  record.pop_back();
+  std::string line = csv_line(record, is_header);
+  line.back() = ',';
   for (unsigned lane = 0; lane < kWarpSize; ++lane)
-    line.append(1, ',').append(is_header ? "value_" + std::to_string(lane)
-                                         : lane_value_text(access, lane).value_or(""));
-  return line + '\n';
+    line.append(is_header ? "value_" + std::to_string(lane) : lane_value_text(access, lane).value_or(""))
+        .append(1, ',');
+  return line + csv_line(id, is_header);
 }
 
 /// `blank` gives the header, which an empty list needs too.

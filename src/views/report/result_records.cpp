@@ -204,7 +204,8 @@ Record record_of(const AccessResult& access) {
           {"bank_conflicts", count(access.bank_conflicts)},
           {"replays", count(access.replays)},
           {"issue_cycle", access.issue_cycle},
-          {"complete_cycle", access.complete_cycle}};
+          {"complete_cycle", access.complete_cycle},
+          {"access_id", access.id}};
 }
 
 std::string json_object(const Changes& changes) {
