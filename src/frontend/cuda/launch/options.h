@@ -54,6 +54,7 @@ struct CudaOptions {
 
   /// Text that nvcc gets in place of these files, which stay as they are.
   std::map<std::string, std::string> edited_files{};
+  std::uint32_t added_dynamic_bytes = 0;  ///< that the edited kernel needs, if its launch gives a size
 
   /// Further arguments: by a parameter's name, or by a part of a structure, as `job.rows` or `0+16`.
   std::map<std::string, std::string> named_arguments{};
