@@ -19,20 +19,6 @@ namespace {
 
 using Code = KernelCode::Kind;
 
-/// What the notes of recordings and converted traces say when waits are missing. A trace keeps only their
-/// texts.
-constexpr std::array kSignsOfLostWaits{
-    "has no barriers",     "so no warp waits",     "Barriers for part of a block",
-    "mbarriers were left", "mbarrier were passed", "polls shared memory",
-    "waits for a flag",    "a loop takes a lock"};
-
-bool lacks_waits(const std::vector<Note>& notes) {
-  return std::ranges::any_of(notes, [](const Note& note) {
-    return std::ranges::any_of(kSignsOfLostWaits,
-                               [&](const char* sign) { return note.text.find(sign) != std::string::npos; });
-  });
-}
-
 const char* limits_of(Code code, bool was_executed) {
   if (code == Code::kNone) {
     return "A trace's lanes run in step, and its memory starts as zeros. So lanes race only within one "
@@ -118,7 +104,7 @@ class Check {
   void add(const Kernel& kernel) {
     const std::vector<Note> notes = kernel.notes();
     const Checker::Tally& tally = checker_.tally();
-    add_findings(kernel, !was_executed_ && lacks_waits(notes));
+    add_findings(kernel, !was_executed_ && std::ranges::any_of(notes, &Note::leaves_out_waits));
     const Code code = kernel.info().code.kind;
     merge_notes(result_.notes, {{limits_of(code, was_executed_)}});
     merge_notes(result_.notes, notes);

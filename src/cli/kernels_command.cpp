@@ -6,9 +6,9 @@
 
 #include "src/cli/input_options.h"
 #include "src/frontend/common/kernel_name.h"
+#include "src/frontend/cuda/cuda_input.h"
 #include "src/frontend/cuda/launch/signature.h"
 #include "src/frontend/launches/launch_file.h"
-#include "src/frontend/survey.h"
 #include "src/support/text.h"
 #include "src/views/report/record.h"
 #include "src/views/report/text_table.h"
@@ -140,7 +140,7 @@ int kernels_command(Arguments arguments) {
   }
   const std::vector<cuda::Signature> kernels = list_kernels(std::move(source), options);
   const Texts templates =
-      is_cuda_file(path) && options.kernel.empty() ? cuda::kernel_templates_in(path) : Texts{};
+      cuda::is_source_name(path) && options.kernel.empty() ? cuda::kernel_templates_in(path) : Texts{};
   as_json ? write_json(kernels, templates) : write_text(kernels, templates, path);
   return kDone;
 }

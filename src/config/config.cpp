@@ -113,13 +113,21 @@ void check_override(const Override& setting) {
   assign(find_key(setting.key, place_of(setting)), setting.value, scratch, place_of(setting));
 }
 
-std::optional<std::string> fit_warning(std::string_view key) {
-  const auto found = std::ranges::find(config_keys(), lower_case(key), &ConfigKey::name);
-  if (found == config_keys().end() || !found->is_fit) return std::nullopt;
-  return found->name +
-         " is a fit to one chip's timings, not a resource: another value does not describe a design that "
-         "could "
-         "be built, and more can be slower.";
+std::vector<std::string> fit_warnings(std::span<const Config> chips,
+                                      std::span<const std::string> swept_keys) {
+  std::vector<std::string> warnings;
+  for (const ConfigKey& key : config_keys()) {
+    const auto chooses_it = [&](const Config& chip) {
+      return chip.provenance(key.name).evidence == Evidence::kChosen;
+    };
+    if (!key.is_fit ||
+        (std::ranges::count(swept_keys, key.name) == 0 && std::ranges::none_of(chips, chooses_it)))
+      continue;
+    warnings.push_back(key.name +
+                       " is a fit to one chip's timings, not a resource: another value does not describe a "
+                       "design that could be built, and more can be slower.");
+  }
+  return warnings;
 }
 
 Config Config::load(const std::string& name_or_path) {

@@ -94,8 +94,9 @@ std::vector<std::string> expand_architectures(std::span<const std::string> names
 /// Throws unless the key exists and can have that value on some chip.
 void check_override(const Override& setting);
 
-/// What to tell someone who changes a key that is a fit to one chip's timings, and not a resource that a
-/// designer could add or remove. Nothing for any other key, or for an unknown one.
-std::optional<std::string> fit_warning(std::string_view key);
+/// A warning for each key that is a fit to one chip's timings, and not a resource that a designer could add
+/// or remove, if one of the chips has a chosen value for it or it is among `swept_keys`.
+std::vector<std::string> fit_warnings(std::span<const Config> chips,
+                                      std::span<const std::string> swept_keys = {});
 
 }  // namespace smemsim

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -11,6 +10,7 @@
 #include "src/config/shipped.h"
 #include "src/support/text.h"
 #include "src/support/text_source.h"
+#include "src/support/toml_file.h"
 
 namespace smemsim {
 namespace {
@@ -55,19 +55,8 @@ class ConfigFile::Reader {
 
  private:
   Reader(std::string file, std::string_view text, unsigned depth) : file_(std::move(file)) {
-    toml::table root;
-    try {
-      root = toml::parse(text);
-    } catch (const toml::parse_error& error) {
-      throw InputError({file_, error.source().begin.line}, printable(error.description()));
-    }
-    if (const toml::node* version = root.get("version");
-        version != nullptr && version->value_or(0L) != kFormatVersion) {
-      throw InputError(place(*version),
-                       version->is_integer()
-                           ? fmt::format("this release reads configs of version {}", kFormatVersion)
-                           : "the version must be a whole number, without quotes");
-    }
+    const toml::table root = parse_toml(file_, text);
+    check_version(file_, root, "configs", kFormatVersion);
     if (const toml::node* base = root.get("base")) inherit(read(text_of(*base), place(*base), depth + 1));
     config_.parameters_.name = fs::path(file_).stem();
     for (const auto& [key, node] : root) read_top_level(std::string(key.str()), node);
@@ -78,7 +67,7 @@ class ConfigFile::Reader {
     }
   }
 
-  Location place(const toml::node& node) const { return {file_, node.source().begin.line}; }
+  Location place(const toml::node& node) const { return place_in(file_, node); }
 
   /// What is known of one chip is only assumed of another.
   void inherit(Config base) {

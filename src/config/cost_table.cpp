@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <cmath>
@@ -14,6 +13,7 @@
 #include "src/config/shipped.h"
 #include "src/support/text.h"
 #include "src/support/text_source.h"
+#include "src/support/toml_file.h"
 
 namespace smemsim {
 namespace {
@@ -33,14 +33,12 @@ struct Part {
 Part bank_part() { return {"banks", {"ports", "width_bytes", "bytes"}, {"read_pj", "write_pj", "area_mm2"}}; }
 Part crossbar_part() { return {"crossbars", {"words"}, {"word_pj", "area_mm2"}}; }
 
-Location place(const std::string& file, const toml::node& node) { return {file, node.source().begin.line}; }
-
 void refuse_other_keys(const std::string& file, const toml::table& table,
                        const std::vector<std::string>& known) {
   for (const auto& [key, node] : table) {
     const std::string name(key.str());
     if (std::ranges::count(known, name) != 0) continue;
-    throw InputError(place(file, node),
+    throw InputError(place_in(file, node),
                      fmt::format("unknown key {}; expected {}", in_quotes(name), fmt::join(known, ", ")));
   }
 }
@@ -49,10 +47,10 @@ Reals read_numbers(const std::string& file, const toml::table& entry, const std:
   Reals numbers;
   for (const std::string& key : keys) {
     const toml::node* const node = entry.get(key);
-    if (node == nullptr) throw InputError(place(file, entry), key + " is missing");
+    if (node == nullptr) throw InputError(place_in(file, entry), key + " is missing");
     numbers.push_back(node->is_number() ? node->value_or(0.0) : 0.0);
     if (std::isnan(numbers.back()) || numbers.back() < 1 / kLargestFigure || numbers.back() > kLargestFigure)
-      throw InputError(place(file, *node), key + " must be a number above 0, from 1e-12 to 1e12");
+      throw InputError(place_in(file, *node), key + " must be a number above 0, from 1e-12 to 1e12");
   }
   return numbers;
 }
@@ -63,7 +61,7 @@ Grid read_part(const std::string& file, const toml::table& root, const Part& par
   const toml::node* const list = root.get(part.list);
   if (list == nullptr || !list->is_array_of_tables()) {
     throw InputError(
-        list == nullptr ? Location{file} : place(file, *list),
+        list == nullptr ? Location{file} : place_in(file, *list),
         fmt::format("{} must list at least one entry, each with {}", part.list, fmt::join(keys, ", ")));
   }
   Grid grid;
@@ -71,7 +69,7 @@ Grid read_part(const std::string& file, const toml::table& root, const Part& par
     const toml::table& entry = *node.as_table();
     refuse_other_keys(file, entry, keys);
     if (!grid.emplace(read_numbers(file, entry, part.sizes), read_numbers(file, entry, part.figures)).second)
-      throw InputError(place(file, node),
+      throw InputError(place_in(file, node),
                        fmt::format("an earlier entry has the same {}", fmt::join(part.sizes, ", ")));
   }
   return grid;
@@ -151,12 +149,7 @@ unsigned crossbar_outputs(const Parameters& chip) {
 
 CostTable::CostTable(const std::string& file, std::string_view text)
     : name_(printable(std::filesystem::path(file).stem().string())) {
-  toml::table root;
-  try {
-    root = toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    throw InputError({file, error.source().begin.line}, printable(error.description()));
-  }
+  const toml::table root = parse_toml(file, text);
   refuse_other_keys(file, root, {"source", "banks", "crossbars"});
   source_ = printable(root["source"].value_or(std::string()));
   if (source_.empty())

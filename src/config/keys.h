@@ -18,7 +18,7 @@ struct ConfigKey {
   bool required = false;
   /// Release 1.0 did not have it, and behaved as its default does. A shipped chip may set another value.
   bool is_later_addition = false;
-  /// It describes how one chip was seen to behave, and is not a resource: see `fit_warning`.
+  /// It describes how one chip was seen to behave, and is not a resource: see `fit_warnings`.
   bool is_fit = false;
 };
 

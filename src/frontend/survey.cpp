@@ -68,7 +68,7 @@ std::map<std::string, std::vector<std::string>> sources_of(const launches::Launc
                                                            const std::vector<std::string>& include_folders) {
   std::map<std::string, std::vector<std::string>> sources;
   for (const launches::Launch& launch : file.launches) {
-    if (!is_cuda_file(launch.code)) continue;
+    if (!cuda::is_source_name(launch.code)) continue;
     std::vector<std::string>& folders =
         sources.try_emplace(launches::beside(path, launch.code), include_folders).first->second;
     for (const std::string& folder : launch.includes) folders.push_back(launches::beside(path, folder));
@@ -78,11 +78,9 @@ std::map<std::string, std::vector<std::string>> sources_of(const launches::Launc
 
 }  // namespace
 
-bool is_cuda_file(const std::string& path) { return cuda::is_source_name(path); }
-
 std::vector<std::string> files_drawn_on(TextSource source, const std::vector<std::string>& include_folders) {
   std::vector<std::string> headers;
-  if (is_cuda_file(source.name())) {
+  if (cuda::is_source_name(source.name())) {
     add_headers(std::move(source), include_folders, headers);
   } else if (launches::is_launch_file(source)) {
     const std::string path = source.name();
@@ -97,7 +95,7 @@ std::vector<std::string> files_drawn_on(TextSource source, const std::vector<std
 }
 
 InputParameters::InputParameters(TextSource source, const std::vector<std::string>& include_folders)
-    : are_macros_(is_cuda_file(source.name()) || launches::is_launch_file(source)) {
+    : are_macros_(cuda::is_source_name(source.name()) || launches::is_launch_file(source)) {
   if (launches::is_launch_file(source)) {
     const std::string path = source.name();
     for (const auto& [code, folders] :

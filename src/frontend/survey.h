@@ -8,9 +8,6 @@
 // What can be told of an input without parsing or compiling it.
 namespace smemsim {
 
-/// Whether the name marks CUDA source.
-bool is_cuda_file(const std::string& path);
-
 /// The other files whose contents are part of an input: the traces of a kernel list, what a launch file
 /// names, or the headers that a CUDA file includes from beside it or from `include_folders`.
 std::vector<std::string> files_drawn_on(TextSource source, const std::vector<std::string>& include_folders);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "src/config/keys.h"
 #include "src/support/text.h"
 
 namespace smemsim {
@@ -33,10 +32,7 @@ std::string collision_note(const Config& config) {
 }
 
 void add_design_notes(const Config& config, RunResult& run) {
-  for (const ConfigKey& key : config_keys()) {
-    if (key.is_fit && config.provenance(key.name).evidence == Evidence::kChosen)
-      run.notes.push_back({fit_warning(key.name).value_or("")});
-  }
+  for (std::string& warning : fit_warnings({&config, 1})) run.notes.push_back({std::move(warning)});
   if (run.prices.is_scaled()) {
     run.notes.push_back({fmt::format(
         "The table {} has no figures for {}, so energy and area are scaled from its nearest entries.",

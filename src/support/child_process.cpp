@@ -106,6 +106,24 @@ std::vector<std::size_t> ready_channels(std::span<const Channel* const> channels
   return ready;
 }
 
+std::vector<std::string> environment_with(std::vector<std::string> own) {
+  const std::size_t count = own.size();
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    const std::string_view start = variable.substr(0, variable.find('=') + 1);
+    if (std::ranges::none_of(std::span(own).first(count),
+                             [&](const std::string& other) { return other.starts_with(start); }))
+      own.emplace_back(variable);
+  }
+  return own;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
+
 unsigned usable_cores() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);

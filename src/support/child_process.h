@@ -53,6 +53,12 @@ std::string manner_of_end(int status);
 /// Null channels are passed over.
 std::vector<std::size_t> ready_channels(std::span<const Channel* const> channels, int milliseconds);
 
+/// `own`, each as `NAME=VALUE`, and then this process's variables of other names.
+std::vector<std::string> environment_with(std::vector<std::string> own);
+
+/// A list as `execve` takes it. It points into `words`.
+std::vector<char*> pointers_to(std::vector<std::string>& words);
+
 /// The cores that this process may use.
 unsigned usable_cores();
 

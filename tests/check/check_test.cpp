@@ -302,6 +302,16 @@ TEST(Recordings, RaceOnlyWhereTheyShowAllWaits) {
   EXPECT_THAT(skipped.notes.front().text, HasSubstr("cannot show"));
 }
 
+TEST(Recordings, SayByAFlagOnANoteThatWaitsAreLost) {
+  const auto races = [](const std::string& note) {
+    return check_trace("0-1 st.b32 [4 * lane]\nnote " + note + '\n').findings.size();
+  };
+  EXPECT_EQ(races("\"any words\""), 1);
+  EXPECT_EQ(races("\"any words\" lost_waits=1"), 0);
+  EXPECT_EQ(races("\"a warp polls shared memory in a loop\""), 0) << "as older traces have it";
+  EXPECT_EQ(races("\"a warp polls shared memory in a loop\" lost_waits=0"), 1);
+}
+
 // The verdicts are those of `compute-sanitizer --tool racecheck` 2025.3.1 on an H200, for kernels of
 // tests/cuda/kernels with the data of its measure.py. Races between lanes are its warnings, which machine
 // code does not show.

@@ -154,11 +154,9 @@ TEST_F(ConfigFiles, AHashIsAListOfMasks) {
 }
 
 TEST(Fits, SaySoWhenTheyAreSet) {
-  EXPECT_THAT(fit_warning("Crossbar.Slots").value_or(""), HasSubstr("crossbar.slots is a fit"));
-  EXPECT_FALSE(fit_warning("banks.ports"));
-  EXPECT_THAT(run_text(chip("hopper", {"crossbar.slots=8"}), "0 ld.b32 [0]").notes.at(0).text,
-              HasSubstr("not a resource"));
-  EXPECT_TRUE(run_text(chip("hopper"), "0 ld.b32 [0]").notes.empty());
+  const Config designed =
+      Config::load("hopper").with(std::vector<Override>{{"Crossbar.Slots", "3"}, {"banks.ports", "2"}});
+  EXPECT_THAT(fit_warnings({&designed, 1}), testing::ElementsAre(HasSubstr("crossbar.slots is a fit")));
 }
 
 TEST(Prices, EveryShippedChipLiesInsideTheTableWithOnePortOrTwo) {

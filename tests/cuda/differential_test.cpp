@@ -32,7 +32,8 @@ std::vector<Row> stored_by(cuda::Program program, std::uint64_t seed) {
                             .buffers = {{"0", "random"}},
                             .seed = seed};
   std::vector<cuda::Buffer> buffers = cuda::bind_arguments(program, nullptr, options);
-  cuda::Run run(program, cuda::check_launch(program, "", options), "", cuda::contents_of(program, buffers));
+  cuda::Run run(program, cuda::shape_of_launch(program, "", options), "",
+                cuda::contents_of(program, buffers));
   run.execute_block(2);
   std::uint64_t address = run.global().read(cuda::region::start(cuda::region::kFirstVariable + 1), 8).value;
   std::vector<Row> rows(kRows, Row(kThreads));

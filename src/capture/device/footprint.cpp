@@ -10,7 +10,7 @@
 #include <tuple>
 #include <utility>
 
-#include "src/frontend/common/kernel_name.h"
+#include "src/frontend/cuda/launch/signature.h"
 #include "src/frontend/cuda/parse/body.h"
 #include "src/frontend/cuda/parse/mnemonic.h"
 #include "src/support/error.h"
@@ -362,29 +362,14 @@ class Analysis {
   Roots steering_;
 };
 
-/// The types of a kernel's parameters; none if its name does not have them.
-std::vector<std::string> parameter_types(std::string_view kernel) {
-  const std::string signature = demangled_kernel_name(kernel);
-  std::vector<std::string> types(1);
-  int depth = 0;
-  for (auto at = signature.rbegin(); signature.ends_with(')') && at != signature.rend(); ++at) {
-    depth += (*at == ')' || *at == '>') - (*at == '(' || *at == '<');
-    if (depth == 0) return {types.rbegin(), types.rend()};
-    if (depth == 1 && *at == ',')
-      types.emplace_back();
-    else if (at != signature.rbegin())
-      types.back().insert(0, 1, *at);
-  }
-  return {};
-}
-
 Footprint guess_footprint(const cuda::Routine& kernel, const std::vector<Reach>& variables) {
-  const std::vector<std::string> types = parameter_types(kernel.name);
+  const std::vector<cuda::Declared> declared = cuda::signature_of(std::string(kernel.name)).parameters;
   Footprint footprint;
   footprint.reaches = {{.kind = Reach::Kind::kIndirect, .may_write = true, .steers = true, .is_guess = true}};
   for (std::uint32_t i = 0, offset = 0; i < kernel.parameters.size();
        offset += kernel.parameters[i++].bytes) {
-    const bool is_const = types.size() == kernel.parameters.size() && types[i].ends_with(" const*");
+    const bool is_const =
+        declared.size() == kernel.parameters.size() && declared[i].type.ends_with(" const*");
     footprint.plain.push_back({offset, static_cast<std::uint32_t>(kernel.parameters[i].bytes)});
     footprint.reaches.push_back({.span = footprint.plain.back(), .may_write = !is_const, .steers = true});
   }

@@ -192,11 +192,7 @@ std::string build_program(const std::vector<std::string>& sources, const Definit
   const Tool nvcc = Tool::require("nvcc", name, "a program's source",
                                   "install it, or give an executable that was linked with -cudart shared");
   std::vector<std::string> arguments{"-lineinfo"};
-  const bool has_own_target = std::ranges::any_of(options.compiler_options, [](const std::string& option) {
-    return option.starts_with("-gencode") || option.starts_with("--generate-code") ||
-           option.starts_with("-arch") || option.starts_with("--gpu-architecture");
-  });
-  if (options.target || !has_own_target) arguments.push_back(target_option(options));
+  if (options.needs_target_option()) arguments.push_back(target_option(options));
   std::ranges::copy(cuda::nvcc_arguments(sources, definitions, options), std::back_inserter(arguments));
   const std::string program = folder.path("program");
   arguments.insert(arguments.end(),

@@ -14,6 +14,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "src/support/child_process.h"
 #include "src/support/machine.h"
 
 namespace smemsim::capture {
@@ -25,22 +26,6 @@ constexpr int kCannotRun = 127;
 
 volatile std::sig_atomic_t is_interrupted = 0;
 
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
-}
-
-void add_environment(std::vector<std::string>& variables) {
-  const std::vector<std::string> own = variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable = *entry;
-    const std::string_view start = variable.substr(0, variable.find('=') + 1);
-    if (std::ranges::none_of(own, [&](const std::string& other) { return other.starts_with(start); }))
-      variables.emplace_back(variable);
-  }
-}
-
 }  // namespace
 
 HostProcess::HostProcess(const std::string& program, std::vector<std::string> command,
@@ -51,7 +36,7 @@ HostProcess::HostProcess(const std::string& program, std::vector<std::string> co
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     fail_on_file({command.front()}, "cannot connect to it", errno);
   variables.push_back(fmt::format("{}={}", kSocketVariable, ends[1]));
-  add_environment(variables);
+  variables = environment_with(std::move(variables));
   const HeldSignals held;
   pid_ = fork();
   if (pid_ == 0) {

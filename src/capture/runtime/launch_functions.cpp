@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "models/scheduler/residency.h"
 #include "src/capture/runtime/runtime.h"
 #include "src/frontend/common/kernel_name.h"
 #include "src/sim/launch_limits.h"
-#include "src/sim/simulate.h"
 #include "src/support/text.h"
 
 namespace smemsim::capture {
@@ -68,16 +68,12 @@ unsigned blocks_on_sm(const Parameters& chip, const DeviceKernel& kernel, std::u
 std::string obstacle_to(const Parameters& chip, const DeviceKernel& kernel, const LaunchRequest& launch) {
   if (std::ranges::count(launch.grid, 0) + std::ranges::count(launch.block, 0) != 0)
     return "its grid or block is empty";
-  try {
-    check_launch(chip, {.name = kernel.name,
+  const std::uint64_t cluster_blocks = volume(launch.cluster) > 1 ? volume(launch.cluster) : 0;
+  const KernelInfo info{.name = kernel.name,
                         .file = {},
-                        .extents = LaunchExtents{launch.block, launch.grid,
-                                                 volume(launch.cluster) > 1 ? volume(launch.cluster) : 0},
-                        .code = {.target = kernel.text().target_name, .registers = kernel.registers}});
-  } catch (const ChipRefusal& refusal) {
-    const std::string_view message = refusal.what();
-    return std::string(message.substr(message.find("launch: ") + std::string_view("launch: ").size()));
-  }
+                        .extents = LaunchExtents{launch.block, launch.grid, cluster_blocks},
+                        .code = {.target = kernel.text().target_name, .registers = kernel.registers}};
+  if (std::string reason = reason_to_refuse(chip, info); !reason.empty()) return reason;
   if (const auto bound = kernel.routine->rules.largest_block; bound && volume(launch.block) > volume(*bound))
     return "its block is larger than its __launch_bounds__ allow";
   if (launch.dynamic_shared > kernel.dynamic_shared_limit()) {

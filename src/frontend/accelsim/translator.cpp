@@ -171,7 +171,7 @@ void Translator::name_barrier(const InstructionLine& line, recorded::Fields& fie
     barrier.barrier_id = *number % kBarriersPerBlock;
     barrier.barrier_warps = is_partial ? warps : 0;
   } else if (is_partial || !threads) {
-    findings_.count(kUnnamedBarrier);
+    findings_.lose_waits(kUnnamedBarrier);
   }
 }
 

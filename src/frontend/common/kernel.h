@@ -47,6 +47,7 @@ struct Note {
   std::string text;
   std::uint64_t count = 0;          ///< how often; 0 where a count means nothing
   bool leaves_out_traffic = false;  ///< what was skipped may use shared memory, so the counts are too low
+  bool leaves_out_waits = false;    ///< warps may be ordered in ways that the instructions do not show
 };
 
 // For `pack`.
@@ -57,7 +58,9 @@ inline auto members_of(SharedArray& array) {
 inline auto members_of(Site& site) {
   return std::tie(site.where, site.op, site.label, site.text, site.array, site.remark, site.stack);
 }
-inline auto members_of(Note& note) { return std::tie(note.text, note.count, note.leaves_out_traffic); }
+inline auto members_of(Note& note) {
+  return std::tie(note.text, note.count, note.leaves_out_traffic, note.leaves_out_waits);
+}
 
 /// Blocks in x, y and z.
 using Grid = std::array<std::uint32_t, 3>;

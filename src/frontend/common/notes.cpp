@@ -14,6 +14,7 @@ void merge_notes(std::vector<Note>& notes, const std::vector<Note>& more) {
     } else {
       same->count += note.count;
       same->leaves_out_traffic |= note.leaves_out_traffic;
+      same->leaves_out_waits |= note.leaves_out_waits;
     }
   }
 }

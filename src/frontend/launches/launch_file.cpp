@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <toml++/toml.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -17,6 +16,7 @@
 #include "src/frontend/common/kernel_name.h"
 #include "src/support/file_names.h"
 #include "src/support/text.h"
+#include "src/support/toml_file.h"
 
 namespace smemsim::launches {
 namespace {
@@ -101,7 +101,7 @@ class Table {
 
  private:
   [[noreturn]] void fail_at(const toml::node& node, const std::string& cause) const {
-    throw InputError({file_, node.source().begin.line}, cause);
+    throw InputError(place_in(file_, node), cause);
   }
 
   const toml::node* find(const std::string& key) {
@@ -242,8 +242,7 @@ MemoryRange read_range(Table& table) {
 
 void read_checksums(const toml::table& files, const std::string& path, LaunchFile& file) {
   for (const auto& [name, node] : files) {
-    const InputError fault({path, node.source().begin.line},
-                           "each file is \"PATH\" = { bytes = N, crc32 = N }");
+    const InputError fault(place_in(path, node), "each file is \"PATH\" = { bytes = N, crc32 = N }");
     if (!node.is_table()) throw fault;
     Table table(*node.as_table(), path);
     const auto bytes = table.number("bytes", 0, kMostInteger);
@@ -326,12 +325,7 @@ bool is_launch_file(const TextSource& source) {
 
 LaunchFile read_launch_file(TextSource source) {
   const std::string& path = source.name();
-  toml::table root;
-  try {
-    root = toml::parse(source.read_rest(kLargestFile));
-  } catch (const toml::parse_error& error) {
-    throw InputError({path, error.source().begin.line}, printable(error.description()));
-  }
+  const toml::table root = parse_toml(path, source.read_rest(kLargestFile));
   Table top(root, path);
   const std::optional<std::uint64_t> version = top.number("version", 1, kMostInteger);
   if (!version) top.fail(fmt::format("a launch file starts with the line: version = {}", kVersion));

@@ -267,8 +267,7 @@ class Replay final : public Input, private Kernel {
     if (*form != cuda::Form::kSource &&
         !(launch.defines.empty() && launch.includes.empty() && launch.nvcc_options.empty()))
       throw InputError("defines, includes and nvcc_options mean nothing for code that is already compiled");
-    const bool wants_ptx = options.code == KernelCode::Kind::kPtx || !options.joins ||
-                           (options.prefers_ptx() && !launch.ptx.empty());
+    const bool wants_ptx = options.wants_ptx() || (options.prefers_ptx() && !launch.ptx.empty());
     std::optional<TextSource> ptx;
     if (!launch.ptx.empty()) ptx.emplace(files_.checked(launch.ptx));
     if ((*form == cuda::Form::kListing || *form == cuda::Form::kCubin) && (wants_ptx || options.target)) {

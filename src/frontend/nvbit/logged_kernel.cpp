@@ -112,7 +112,7 @@ void LoggedKernel::close(recorded::LaunchHeader launch, const std::string& file)
       launch_.warps = std::max<unsigned>(launch_.warps, block.warps.size());
       launch_.inferred_reach = std::max(launch_.inferred_reach, block.extent);
     }
-    if (block.extent != 0) findings_.state(kNoTiming);
+    if (block.extent != 0) findings_.lose_waits(kNoTiming, 0);
   }
   // Bytes below the lowest address may be those that the chip reserves.
   if (!is_announced)

@@ -180,7 +180,8 @@ Opcode decode_opcode(std::string_view text) {
   if (parts.is({"WARPGROUP"}) && parts.has("DEPBAR"))
     return {Role::kAwaitProducts, command(OpKind::kWgmmaWait)};
   if (parts.stem().ends_with("GMMA")) return {Role::kSkipped, command(OpKind::kWgmma), kTensorOperand};
-  if (parts.is({"SYNCS", "ARRIVES", "STAS", "REDAS"})) return {Role::kSkipped, Operation{}, kAsyncBarrier};
+  if (parts.is({"SYNCS", "ARRIVES", "STAS", "REDAS"}))
+    return {.role = Role::kSkipped, .skipped = kAsyncBarrier, .orders_warps = true};
   if (parts.stem().starts_with("UTC") && parts.stem().ends_with("MMA"))
     return {Role::kSkipped, Operation{}, kTensorOperand};
   if (is_harmless(parts.stem())) return {};

@@ -34,6 +34,7 @@ struct Opcode {
   Role role = Role::kOther;
   Operation op{};              ///< of an access, a pass, a barrier or a command
   std::string_view skipped{};  ///< the note for an instruction that is not simulated
+  bool orders_warps = false;   ///< such an instruction is a wait, or ends one
 
   bool is_generic() const {
     return role == Role::kGeneric || role == Role::kSkippedGeneric || role == Role::kFailedAtomic;

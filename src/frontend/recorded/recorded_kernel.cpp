@@ -29,10 +29,17 @@ void Findings::leave_out(std::string_view text, std::uint64_t times) {
   tally.leaves_out_traffic = true;
 }
 
+void Findings::lose_waits(std::string_view text, std::uint64_t times) {
+  Tally& tally = tally_of(text);
+  tally.times += times;
+  tally.leaves_out_waits = true;
+}
+
 void Findings::skip(const Opcode& opcode, std::string_view mnemonic) {
   Tally& tally = tally_of(opcode.skipped);
   ++tally.times;
   tally.leaves_out_traffic = true;
+  tally.leaves_out_waits = opcode.orders_warps;
   tally.skipped = opcode.role;
   const std::string_view name = mnemonic.substr(0, kLongestNamedOpcode);
   std::vector<std::string>& named = tally.opcodes;
@@ -45,7 +52,8 @@ std::vector<Note> Findings::notes() const {
   for (const Tally& tally : tallies_) {
     if (tally.skipped == Role::kFailedAtomic && sites.has_cas())
       continue;  // the loop was simulated in its place
-    Note& note = notes.emplace_back(Note{std::string(tally.text), tally.times, tally.leaves_out_traffic});
+    Note& note = notes.emplace_back(
+        Note{std::string(tally.text), tally.times, tally.leaves_out_traffic, tally.leaves_out_waits});
     if (!tally.opcodes.empty()) note.text += printable(fmt::format(": {}.", fmt::join(tally.opcodes, ", ")));
   }
   if (sites.is_full()) {

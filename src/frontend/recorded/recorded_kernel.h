@@ -23,6 +23,8 @@ class Findings {
   void state(std::string_view text) { count(text, 0); }
   /// Like `count`, for shared-memory traffic that is or may be missing from the result.
   void leave_out(std::string_view text, std::uint64_t times = 1);
+  /// Like `count`, for barriers or other waits that are missing or were guessed.
+  void lose_waits(std::string_view text, std::uint64_t times = 1);
   /// Counts an instruction that is not simulated, and that does or may touch shared memory.
   void skip(const Opcode& opcode, std::string_view mnemonic);
   std::vector<Note> notes() const;
@@ -37,6 +39,7 @@ class Findings {
     std::uint64_t times = 0;
     Role skipped = Role::kOther;
     bool leaves_out_traffic = false;
+    bool leaves_out_waits = false;
     std::vector<std::string> opcodes{};  ///< the first few
   };
 

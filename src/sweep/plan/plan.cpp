@@ -7,6 +7,7 @@
 #include <set>
 
 #include "src/config/keys.h"
+#include "src/frontend/cuda/cuda_input.h"
 #include "src/frontend/cuda/launch/buffer_file.h"
 #include "src/frontend/cuda/launch/option_files.h"
 #include "src/frontend/survey.h"
@@ -96,14 +97,7 @@ std::vector<Listing> all_settings(const SweepSpec& spec) {
 std::vector<std::string> notes_on_keys(const SweepSpec& spec, const std::vector<Config>& chips) {
   std::set<std::string> keys;
   for (const Listing& setting : all_settings(spec)) keys.insert(lower_case(setting.name));
-  std::vector<std::string> notes;
-  for (const ConfigKey& key : config_keys()) {
-    const auto chooses_it = [&](const Config& chip) {
-      return chip.provenance(key.name).evidence == Evidence::kChosen;
-    };
-    if (key.is_fit && (keys.contains(key.name) || std::ranges::any_of(chips, chooses_it)))
-      notes.push_back(fit_warning(key.name).value_or(""));
-  }
+  std::vector<std::string> notes = fit_warnings(chips, std::vector<std::string>(keys.begin(), keys.end()));
   const auto phases_follow_banks = [](const Config& chip) {
     return chip.parameters().crossbar.phase_bytes == 0;
   };
@@ -311,7 +305,8 @@ InputOptions Plan::reading_at(Point point) const {
   InputOptions reading = spec_.reading;
   if (!workload.kernel.name.empty()) reading.kernel = workload.pick;
   // A sweep that was begun before rows named their code has rows from PTX.
-  if (std::ranges::count(manifest_.figures, "code") == 0 && is_cuda_file(inputs_[workload.input].path()))
+  if (std::ranges::count(manifest_.figures, "code") == 0 &&
+      cuda::is_source_name(inputs_[workload.input].path()))
     reading.cuda.code = KernelCode::Kind::kPtx;
   for (const Parameter& parameter : parameters_[workload.input])
     reading.definitions[parameter.name] = grid().value(point, parameter.axis);

@@ -1,7 +1,6 @@
 #include "src/sweep/plan/sweep_spec.h"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,6 +9,7 @@
 #include "src/support/file_names.h"
 #include "src/support/text.h"
 #include "src/support/text_source.h"
+#include "src/support/toml_file.h"
 #include "src/sweep/plan/swept_input.h"
 
 namespace smemsim::sweep {
@@ -23,13 +23,8 @@ constexpr std::size_t kLargestFile = 1 << 20;
 class SweepFile {
  public:
   explicit SweepFile(std::string path) : path_(std::move(path)) {
-    const toml::table root = parse();
-    if (const toml::node* version = root.get("version"); version && version->value_or(0L) != kFormatVersion) {
-      throw InputError(place(*version),
-                       version->is_integer()
-                           ? fmt::format("this release reads sweep files of version {}", kFormatVersion)
-                           : "the version must be a whole number, without quotes");
-    }
+    const toml::table root = parse_toml(path_, TextSource(path_).read_rest(kLargestFile));
+    check_version(path_, root, "sweep files", kFormatVersion);
     for (const auto& [key, node] : root) read(std::string(key.str()), node);
   }
 
@@ -37,14 +32,6 @@ class SweepFile {
 
  private:
   using Entry = std::pair<std::string, const toml::node*>;
-
-  toml::table parse() const {
-    try {
-      return toml::parse(TextSource(path_).read_rest(kLargestFile));
-    } catch (const toml::parse_error& error) {
-      throw InputError({path_, error.source().begin.line}, printable(error.description()));
-    }
-  }
 
   void read(const std::string& key, const toml::node& node) {
     static const std::vector<std::string> kKeys{"version",  "title",  "inputs",     "arch",
@@ -77,7 +64,7 @@ class SweepFile {
     }
   }
 
-  Location place(const toml::node& node) const { return {path_, node.source().begin.line}; }
+  Location place(const toml::node& node) const { return place_in(path_, node); }
 
   std::string beside(const std::string& name) const {
     const fs::path path = fs::path(path_).parent_path() / name;

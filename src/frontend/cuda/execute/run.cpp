@@ -87,54 +87,54 @@ std::unique_ptr<Block> Run::execute_block(std::uint64_t index, StepLog* step_log
 }
 
 std::vector<Note> Run::notes() const {
-  std::vector<Note> notes;
-  notes.reserve(unmodelled_counts_.size());
-  for (std::size_t i = 0; i < unmodelled_counts_.size(); ++i)
-    notes.push_back({program_.unmodelled[i], unmodelled_counts_[i], true});
-  const auto add = [&](Event event, const char* text, bool leaves_out_traffic) {
-    notes.push_back({text, event_counts_[static_cast<std::size_t>(event)], leaves_out_traffic});
+  std::vector<Note> notes = program_.unmodelled;
+  for (std::size_t i = 0; i < notes.size(); ++i) notes[i].count = unmodelled_counts_[i];
+  const auto add = [&](Event event, Note note) {
+    note.count = event_counts_[static_cast<std::size_t>(event)];
+    notes.push_back(std::move(note));
   };
-  const auto add_on_timing = [&](Event event, const char* text) {
-    if (!tracker_) add(event, text, false);
+  const auto add_on_timing = [&](Event event, Note note) {
+    if (!tracker_) add(event, std::move(note));
   };
   add(Event::kOtherBlockAccess,
-      "shared traffic that is not modelled: accesses to other blocks of the cluster", true);
+      {.text = "shared traffic that is not modelled: accesses to other blocks of the cluster",
+       .leaves_out_traffic = true});
   add_on_timing(
       Event::kLock,
-      "a loop takes a lock, or a place in a table, by a CAS or an exchange. Warps do not wait for each other "
-      "there, so the counts and cycles are too low if they meet");
-  add_on_timing(
-      Event::kUnknownSource,
-      "the global addresses of cp.async depend on unknown data, and were taken to be consecutive; scattered "
-      "ones take more wavefronts");
+      {.text = "a loop takes a lock, or a place in a table, by a CAS or an exchange. Warps do not wait "
+               "for each other there, so the counts and cycles are too low if they meet",
+       .leaves_out_waits = true});
+  add_on_timing(Event::kUnknownSource,
+                {"the global addresses of cp.async depend on unknown data, and were taken to be consecutive; "
+                 "scattered ones take more wavefronts"});
   add_on_timing(Event::kAssumedAccess,
-                "unknown data decide which lanes make a shared load or a 64-bit atomic, and all were taken "
-                "to; with real data, which --buffer gives, there may be fewer wavefronts");
-  add_on_timing(Event::kShortestWay,
-                "branches on unknown data took their shortest way, so more instructions may be executed than "
-                "are counted; --buffer and --arg give the data");
+                {"unknown data decide which lanes make a shared load or a 64-bit atomic, and all were taken "
+                 "to; with real data, which --buffer gives, there may be fewer wavefronts"});
+  add_on_timing(
+      Event::kShortestWay,
+      {"branches on unknown data took their shortest way, so more instructions may be executed than "
+       "are counted; --buffer and --arg give the data"});
   add(Event::kOutsideBytes,
-      "shared traffic that is not modelled: bytes that an mbarrier expects, and that no copy of this block "
-      "brings",
-      true);
+      {.text = "shared traffic that is not modelled: bytes that an mbarrier expects, and that no copy of "
+               "this block brings",
+       .leaves_out_traffic = true});
   add(Event::kWaitPassedOver,
-      "waits at an mbarrier were passed over, since they depend on unknown data or on other blocks; what a "
-      "warp "
-      "reads after one may be out of date",
-      false);
-  add_on_timing(
-      Event::kSplitClusterBarrier,
-      "warps work between their arrival at a cluster barrier and their wait; the cycles are as if each warp "
-      "waited for the last arrival");
+      {.text = "waits at an mbarrier were passed over, since they depend on unknown data or on other "
+               "blocks; what a warp reads after one may be out of date",
+       .leaves_out_waits = true});
+  add_on_timing(Event::kSplitClusterBarrier,
+                {"warps work between their arrival at a cluster barrier and their wait; the cycles are as if "
+                 "each warp waited for the last arrival"});
   add(Event::kFlagPassedOver,
-      "a loop that waits on unknown global memory was passed over once the other warps had run as far as "
-      "they could; what a warp reads after it may be out of date",
-      false);
+      {"a loop that waits on unknown global memory was passed over once the other warps had run as far as "
+       "they could; what a warp reads after it may be out of date"});
   add_on_timing(Event::kGlobalPoll,
-                "a warp waits for a flag in global memory; the cycles leave out that wait");
-  add_on_timing(
-      Event::kPoll,
-      "a warp polls shared memory in a loop; on a GPU, the number of those accesses depends on timing");
+                {.text = "a warp waits for a flag in global memory; the cycles leave out that wait",
+                 .leaves_out_waits = true});
+  add_on_timing(Event::kPoll,
+                {.text = "a warp polls shared memory in a loop; on a GPU, the number of those accesses "
+                         "depends on timing",
+                 .leaves_out_waits = true});
   std::erase_if(notes, [](const Note& note) { return note.count == 0; });
   tensor_maps_.add_notes(notes, tracker_ != nullptr);
   return notes;

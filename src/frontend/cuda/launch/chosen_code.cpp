@@ -22,7 +22,7 @@ using Kind = KernelCode::Kind;
 
 /// Machine code is wanted, but not at the price of an error.
 bool may_fall_back(const CudaOptions& options) { return !options.code; }
-bool wants_ptx(const CudaOptions& options) { return options.code == Kind::kPtx || !options.joins; }
+
 Note note_on_ptx(const std::string& reason) {
   return {"the PTX ran in place of machine code, since " + reason +
           "; what ptxas would change is imitated, for sm_90 alone"};
@@ -145,7 +145,7 @@ std::vector<Image> images_of_kernel(const FatBinary& binary, const std::string& 
 ChosenCode code_of_ptx_image(const FatBinary& binary, const Image& image, const std::string& path,
                              const CudaChoice& choice) {
   Module ptx = parse_module(path + " (as PTX)", binary.contents_of(image));
-  if (wants_ptx(choice.options) || choice.options.prefers_ptx())
+  if (choice.options.wants_ptx() || choice.options.prefers_ptx())
     return code_as_ptx(std::move(ptx), path, choice);
   std::string obstacle = obstacle_to_machine_code(choice.options);
   if (may_fall_back(choice.options) && !Tool::find("ptxas")) obstacle = "ptxas is not on the PATH";
@@ -172,7 +172,7 @@ void add_names(ChosenCode& code, const std::string& file, std::string ptx) {
 Module ptx_of_source(const std::string& path, CudaChoice& choice) {
   // A run will find the machine code in the cache.
   CudaChoice for_machine = choice;
-  std::string ptx = wants_ptx(choice.options) ? "" : build_source(path, for_machine).compiled.ptx;
+  std::string ptx = choice.options.wants_ptx() ? "" : build_source(path, for_machine).compiled.ptx;
   if (!ptx.empty()) choice = for_machine;
   return parse_module(path + " (as PTX)", ptx.empty() ? compile_to_ptx(path, choice).ptx : std::move(ptx));
 }
@@ -180,8 +180,9 @@ Module ptx_of_source(const std::string& path, CudaChoice& choice) {
 ChosenCode code_of_source(const std::string& path, CudaChoice choice) {
   const CudaOptions& options = choice.options;
   const std::string wanted = choice.kernel;
-  std::string obstacle = wants_ptx(options) || options.prefers_ptx() ? "" : obstacle_to_machine_code(options);
-  if (!wants_ptx(options) && obstacle.empty()) {
+  std::string obstacle =
+      options.wants_ptx() || options.prefers_ptx() ? "" : obstacle_to_machine_code(options);
+  if (!options.wants_ptx() && obstacle.empty()) {
     Build build = build_source(path, choice);
     if (options.prefers_ptx() && !build.compiled.ptx.empty()) {
       ChosenCode code =
@@ -221,7 +222,7 @@ ChosenCode code_of_binary(const std::string& path, bool is_bare_cubin, const Cud
   const FatBinary binary(path, user_choice.options);
   CudaChoice choice = user_choice;
   std::vector<Image> images = images_of_kernel(binary, path, choice);
-  if (wants_ptx(choice.options) ||
+  if (choice.options.wants_ptx() ||
       (choice.options.prefers_ptx() && std::ranges::any_of(images, &Image::is_ptx)))
     std::erase_if(images, [](const Image& image) { return !image.is_ptx; });
   if (images.empty())

@@ -124,7 +124,7 @@ LaunchedKernel::LaunchedKernel(const Module& module, const Routine& kernel, cons
 
 LaunchShape LaunchedKernel::shape_of(const std::string& file, const CudaOptions& options) const {
   try {
-    return check_launch(program_, file, options);
+    return shape_of_launch(program_, file, options);
   } catch (const InputError& error) {
     if (options.block || kernel_.rules.required_block) throw;
     fail_with_missing(error, 1);

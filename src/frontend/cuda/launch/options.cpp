@@ -1,8 +1,17 @@
 #include "src/frontend/cuda/launch/options.h"
 
+#include <algorithm>
+
 #include "src/support/text.h"
 
 namespace smemsim {
+
+bool CudaOptions::needs_target_option() const {
+  return target || std::ranges::none_of(compiler_options, [](const std::string& option) {
+           return option.starts_with("-gencode") || option.starts_with("--generate-code") ||
+                  option.starts_with("-arch") || option.starts_with("--gpu-architecture");
+         });
+}
 
 void CudaOptions::set_argument(const std::string& place, const std::string& value) {
   const std::optional<std::uint64_t> position = parse_unsigned(place);

@@ -64,6 +64,11 @@ struct CudaOptions {
   std::map<std::string, std::string> stored_arguments{};
   std::map<std::string, std::string> stored_buffers{};
 
+  /// Whether the options rule machine code out.
+  bool wants_ptx() const { return code == KernelCode::Kind::kPtx || !joins; }
+  /// Whether nvcc needs an `-arch` from us. It would add that to a target among `compiler_options`.
+  bool needs_target_option() const;
+
   /// Adds to `arguments` or `named_arguments`, as `place` requires.
   void set_argument(const std::string& place, const std::string& value);
 

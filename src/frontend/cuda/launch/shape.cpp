@@ -92,7 +92,7 @@ Routine with_cluster(Routine kernel, const std::string& file, const CudaOptions&
   return kernel;
 }
 
-LaunchShape check_launch(const Program& program, const std::string& file, const CudaOptions& options) {
+LaunchShape shape_of_launch(const Program& program, const std::string& file, const CudaOptions& options) {
   const LaunchShape launch{check_block(program.kernel->rules, file, options),
                            check_grid(program, file, options), options.dynamic_shared_bytes,
                            options.max_instructions.value_or(CudaOptions::kDefaultMaxInstructions),

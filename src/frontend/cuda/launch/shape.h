@@ -12,6 +12,6 @@ Routine with_cluster(Routine kernel, const std::string& file, const CudaOptions&
 
 /// The launch that the options ask for. Refuses one that the kernel's directives forbid, or that cannot
 /// be executed. The limits of a particular chip are checked by the simulation.
-LaunchShape check_launch(const Program& program, const std::string& file, const CudaOptions& options);
+LaunchShape shape_of_launch(const Program& program, const std::string& file, const CudaOptions& options);
 
 }  // namespace smemsim::cuda

@@ -21,7 +21,6 @@ void read_control_bits(std::uint64_t upper_half, MachineInstruction& instruction
     return bits(first, 3) == 7 ? kNoScoreboard : bits(first, 3);
   };
   instruction.step.stall = std::max<std::uint64_t>(bits(41, 4), 1);
-  instruction.yields = bits(45, 1) == 0;
   instruction.step.result = scoreboard(46);
   instruction.step.source = scoreboard(49);
   instruction.step.waits = bits(52, 6);

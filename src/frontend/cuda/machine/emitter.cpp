@@ -248,11 +248,7 @@ Statement Emitter::opaque(std::vector<Operand> results) {
           .results = std::move(results)};
 }
 
-std::uint32_t Emitter::note(const std::string& text) {
-  std::vector<std::string>& notes = program().unmodelled;
-  if (std::ranges::count(notes, text) == 0) notes.push_back(text);
-  return std::ranges::find(notes, text) - notes.begin() + 1;
-}
+std::uint32_t Emitter::note(const std::string& text) { return program().note(text); }
 
 void Emitter::postpone_early_writes() {
   const std::size_t count = statements_.size();

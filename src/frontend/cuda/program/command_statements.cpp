@@ -36,7 +36,8 @@ Statement mbarrier_statement(Program& program, MbarrierMode mode, const Mbarrier
   statement.access.offset = operands.offset;
   statement.results = {operands.result};
   statement.unmodelled = program.note(
-      "operations on mbarriers were left out, since they depend on unknown data or go to another block");
+      "operations on mbarriers were left out, since they depend on unknown data or go to another block",
+      /*leaves_out_waits=*/true);
   return statement;
 }
 

@@ -12,8 +12,7 @@ namespace smemsim::cuda {
 struct MachineInstruction {
   std::string_view opcode{};  ///< with its modifiers, such as `IMAD.WIDE.U32`
   std::uint32_t pc = 0;
-  bool yields = false;  ///< the scheduler turns to another warp in the next cycle
-  Step step{};          ///< its pipe, stall count and scoreboards
+  Step step{};  ///< its pipe, stall count and scoreboards
 };
 
 }  // namespace smemsim::cuda

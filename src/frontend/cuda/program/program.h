@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "src/frontend/common/kernel.h"
 #include "src/frontend/cuda/program/statement.h"
 
 namespace smemsim::cuda {
@@ -132,7 +133,7 @@ struct Program {
   unsigned barriers = 0;  ///< as ptxas counts them
   /// The kernel's parameters, then other variables. Each has a region, from `region::kFirstVariable` on.
   std::vector<GlobalVariable> globals{};
-  std::vector<std::string> unmodelled{};  ///< notes on shared traffic that is left out
+  std::vector<Note> unmodelled{};  ///< on shared traffic that is left out
   Causes causes{};
   bool is_partly_assembled = false;  ///< some function was too large or too tangled for the joining pass
   bool looks_at_cluster = false;     ///< it reads the cluster's shape, or its own place in it
@@ -141,9 +142,10 @@ struct Program {
   bool reads_shared_window = false;  ///< machine code fetches the generic address of shared memory
 
   /// For `Statement::unmodelled`.
-  std::uint32_t note(const std::string& text) {
-    if (std::ranges::count(unmodelled, text) == 0) unmodelled.push_back(text);
-    return std::ranges::find(unmodelled, text) - unmodelled.begin() + 1;
+  std::uint32_t note(const std::string& text, bool leaves_out_waits = false) {
+    const std::uint32_t index = std::ranges::find(unmodelled, text, &Note::text) - unmodelled.begin();
+    if (index == unmodelled.size()) unmodelled.push_back({text, 0, true, leaves_out_waits});
+    return index + 1;
   }
 
   bool is_machine_code() const { return !machine_code.empty(); }

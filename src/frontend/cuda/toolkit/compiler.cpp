@@ -218,11 +218,7 @@ Compiled compile_cuda(const std::string& path, const Definitions& definitions, c
                       const std::string& target, KernelCode::Kind code, const std::string& instance) {
   const bool wants_cubin = code == KernelCode::Kind::kMachine;
   Words arguments{wants_cubin ? "-cubin" : "-ptx", "-lineinfo"};
-  // nvcc adds the targets of -gencode to that of -arch, and makes only one cubin.
-  const bool has_own_target = std::ranges::any_of(options.compiler_options, [](const std::string& option) {
-    return option.starts_with("-gencode") || option.starts_with("--generate-code");
-  });
-  if (options.target || !has_own_target) arguments.push_back("-arch=" + checked(target));
+  if (options.needs_target_option()) arguments.push_back("-arch=" + checked(target));
   if (fs::path(path).extension() != ".cu") arguments.insert(arguments.end(), {"-x", "cu"});
   std::ranges::move(nvcc_arguments({}, definitions, options), std::back_inserter(arguments));
 

@@ -52,27 +52,11 @@ constexpr std::array kMachineFailures{"no space left",
                                       "host compiler properties",
                                       "unsupported gnu version"};
 
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
-}
-
-/// A tool's own temporary files go into `folder`, and it speaks English.
-std::vector<std::string> environment_for(const std::string& folder) {
-  std::vector<std::string> variables{"TMPDIR=" + folder, "LANGUAGE=C"};
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable = *entry;
-    if (!variable.starts_with("TMPDIR=") && !variable.starts_with("LANGUAGE="))
-      variables.emplace_back(variable);
-  }
-  return variables;
-}
-
 /// The tool leads a process group, so that it can be ended together with the tools that it has started.
 /// Returns an error number.
 int spawn(std::vector<std::string> command, const WorkFolder& folder, Tool::Start start, pid_t& child) {
-  std::vector<std::string> environment = environment_for(folder.path());
+  // Its own temporary files go into the folder, and it speaks English.
+  std::vector<std::string> environment = environment_with({"TMPDIR=" + folder.path(), "LANGUAGE=C"});
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
