@@ -15,7 +15,7 @@ endif()
 
 install(DIRECTORY configs traces DESTINATION ${CMAKE_INSTALL_DATADIR}/smemsim)
 install(DIRECTORY docs TYPE DOC PATTERN build EXCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CONTRIBUTING.md TYPE DOC)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/smemsim)
 install(TARGETS smemsim_api smemsim_systemc EXPORT smemsim-targets FILE_SET HEADERS)

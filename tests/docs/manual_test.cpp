@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cctype>
 #include <span>
 #include <sstream>
 
@@ -21,7 +22,7 @@ Lines lines_of(const std::string& text) {
 }
 
 Lines manual_pages() {
-  Lines pages{"README.md"};
+  Lines pages{"CONTRIBUTING.md", "README.md"};
   for (const auto& entry : fs::directory_iterator(source_path("docs"))) {
     if (entry.path().extension() == ".md") pages.push_back("docs" / entry.path().filename());
   }
@@ -60,6 +61,20 @@ bool matches(std::span<const std::string> shown, std::span<const std::string> pr
   return !printed.empty() && shown[0] == printed[0] && matches(shown.subspan(1), printed.subspan(1));
 }
 
+/// The names by which links lead to a page's headings.
+Lines anchors_in(const std::string& page) {
+  Lines anchors;
+  for (const std::string& line : lines_of(page)) {
+    if (!line.starts_with('#')) continue;
+    std::string& anchor = anchors.emplace_back();
+    for (const unsigned char c : line.substr(line.find(' ') + 1)) {
+      if (c == ' ' || c == '-') anchor += '-';
+      if (std::isalnum(c) != 0 || c == '_') anchor += static_cast<char>(std::tolower(c));
+    }
+  }
+  return anchors;
+}
+
 class Manual : public testing::TestWithParam<std::string> {};
 
 TEST_P(Manual, CommandsPrintWhatThePageShows) {
@@ -80,8 +95,14 @@ TEST_P(Manual, LinksLeadSomewhere) {
   const fs::path path = source_path(GetParam());
   const std::string page = read_file(path);
   for (std::size_t at = page.find("]("); at != std::string::npos; at = page.find("](", at + 1)) {
-    const std::string target = page.substr(at + 2, page.find_first_of(")#", at) - at - 2);
-    EXPECT_TRUE(target.starts_with("http") || fs::exists(path.parent_path() / target)) << target;
+    const std::string link = page.substr(at + 2, page.find(')', at) - at - 2);
+    if (link.starts_with("http")) continue;
+    const std::size_t mark = link.find('#');
+    const fs::path target = mark == 0 ? path : path.parent_path() / link.substr(0, mark);
+    EXPECT_TRUE(fs::exists(target)) << link;
+    if (mark != std::string::npos && fs::exists(target)) {
+      EXPECT_THAT(anchors_in(read_file(target)), testing::Contains(link.substr(mark + 1))) << link;
+    }
   }
   if (GetParam() != "README.md") {
     EXPECT_THAT(read_file(source_path("README.md")), testing::HasSubstr('(' + GetParam() + ')'));
