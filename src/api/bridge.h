@@ -2,8 +2,12 @@
 
 #include <smemsim/smemsim.h>
 
+#include <mutex>
+#include <sstream>
+
 #include "models/chip/legality.h"
 #include "src/config/config.h"
+#include "src/frontend/open_input.h"
 #include "src/sim/result.h"
 
 // Between the public types, in smemsim::api, and the internal ones of the same names, in smemsim.
@@ -30,9 +34,28 @@ auto with_public_errors(const Work& work) {
   }
 }
 
+/// What messages and sites call an input that is held in memory.
+inline constexpr const char* kTextName = "<text>";
+
+/// Held while an input is worked on. A process has one scheduler of SystemC, and one table of compilers.
+std::unique_lock<std::mutex> take_turn();
+
+/// What `write` sends to a stream, whatever locale the caller has made the global one.
+template <class Write>
+std::string text_from(const Write& write) {
+  std::ostringstream out;
+  out.imbue(std::locale::classic());
+  write(out);
+  return std::move(out).str();
+}
+
+InputOptions input_options(const Options& options, const Parameters& chip);
+
 /// Throws Error if there is none of that name.
 Operation operation_named(std::string_view name);
 
 Totals public_totals(const smemsim::Totals& totals);
+Estimate public_estimate(const smemsim::Estimate& estimate);
+std::vector<Note> public_notes(const std::vector<smemsim::Note>& notes);
 
 }  // namespace smemsim::api

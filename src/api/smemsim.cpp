@@ -1,8 +1,6 @@
 #include <smemsim/smemsim.h>
 
 #include <functional>
-#include <mutex>
-#include <sstream>
 
 #include "src/api/bridge.h"
 #include "src/estimate/estimate_run.h"
@@ -16,40 +14,6 @@
 
 namespace smemsim::api {
 namespace {
-
-InputOptions input_options(const Options& options, const Parameters& chip) {
-  InputOptions input{.definitions = options.definitions,
-                     .kernel = options.kernel,
-                     .cuda = {.block = options.block,
-                              .grid = options.grid,
-                              .dynamic_shared_bytes = options.dynamic_shared,
-                              .arguments = options.arguments,
-                              .buffers = options.buffers,
-                              .tensor_maps = options.tensor_maps,
-                              .compiler_options = options.nvcc_options,
-                              .uses_cache = options.cache,
-                              .chip_target = chip.launch.target,
-                              .named_arguments = options.named_arguments,
-                              .cluster = options.cluster}};
-  if (!options.cuda_arch.empty()) input.cuda.target = options.cuda_arch;
-  if (options.code == "machine") input.cuda.code = KernelCode::Kind::kMachine;
-  if (options.code == "ptx") input.cuda.code = KernelCode::Kind::kPtx;
-  if (!options.code.empty() && !input.cuda.code)
-    throw Error("code must be machine or ptx, not " + in_quotes(options.code));
-  if (options.blocks.empty()) return input;
-  input.blocks = IndexSet::parse(options.blocks);
-  if (!input.blocks)
-    throw Error("blocks needs indices and ranges such as 0,4-7, not " + in_quotes(options.blocks));
-  return input;
-}
-
-Estimate public_estimate(const smemsim::Estimate& estimate) {
-  Estimate result{estimate.cycles, estimate.microseconds, estimate.conflict_free_cycles,
-                  std::string(name_of(estimate.limiter)), estimate.resident_blocks};
-  for (std::size_t unit = 0; unit < kUnits; ++unit)
-    result.busy.emplace(name_of(static_cast<Unit>(unit)), estimate.busy[unit]);
-  return result;
-}
 
 Result public_result(const RunResult& run) {
   Result result{.totals = public_totals(run.totals), .complete = run.is_complete()};
@@ -75,8 +39,7 @@ Result public_result(const RunResult& run) {
                             .wavefronts = entry.counts.wavefronts,
                             .bank_conflicts = entry.counts.bank_conflicts});
   });
-  for (const smemsim::Note& note : run.notes)
-    result.notes.push_back({note.text, note.count, note.leaves_out_traffic});
+  result.notes = public_notes(run.notes);
   for (const KernelResult& kernel : run.kernels) {
     result.launches.push_back({kernel.name, kernel.listed.name, kernel.listed.group, kernel.listed.repeat,
                                public_totals(kernel.totals), kernel.is_complete});
@@ -86,18 +49,14 @@ Result public_result(const RunResult& run) {
     for (const KernelResult& kernel : run.kernels)
       result.kernel_estimates.push_back(kernel.estimate ? public_estimate(*kernel.estimate) : Estimate{});
   }
-  std::ostringstream json;
-  json.imbue(std::locale::classic());
-  write_json(json, run);
-  result.json = std::move(json).str();
+  result.json = text_from([&](std::ostream& out) { write_json(out, run); });
   return result;
 }
 
 /// An estimate calls `open` a second time.
 Result simulate_source(const Config& config, const std::function<TextSource()>& open,
                        const Options& options) {
-  static std::mutex systemc_kernel;
-  const std::lock_guard turn(systemc_kernel);
+  const auto turn = take_turn();
   const smemsim::Config& chip = Chip::of(config);
   InputOptions reading = input_options(options, chip.parameters());
   RunResult run =
@@ -110,6 +69,55 @@ Result simulate_source(const Config& config, const std::function<TextSource()>& 
 }
 
 }  // namespace
+
+InputOptions input_options(const Options& options, const Parameters& chip) {
+  InputOptions input{.definitions = options.definitions,
+                     .kernel = options.kernel,
+                     .cuda = {.block = options.block,
+                              .grid = options.grid,
+                              .dynamic_shared_bytes = options.dynamic_shared,
+                              .arguments = options.arguments,
+                              .buffers = options.buffers,
+                              .tensor_maps = options.tensor_maps,
+                              .seed = options.seed,
+                              .max_instructions = options.max_instructions,
+                              .include_folders = options.include_folders,
+                              .compiler_options = options.nvcc_options,
+                              .uses_cache = options.cache,
+                              .chip_target = chip.launch.target,
+                              .named_arguments = options.named_arguments,
+                              .cluster = options.cluster}};
+  if (!options.cuda_arch.empty()) input.cuda.target = options.cuda_arch;
+  if (options.code == "machine") input.cuda.code = KernelCode::Kind::kMachine;
+  if (options.code == "ptx") input.cuda.code = KernelCode::Kind::kPtx;
+  if (!options.code.empty() && !input.cuda.code)
+    throw Error("code must be machine or ptx, not " + in_quotes(options.code));
+  if (options.blocks.empty()) return input;
+  input.blocks = IndexSet::parse(options.blocks);
+  if (!input.blocks)
+    throw Error("blocks needs indices and ranges such as 0,4-7, not " + in_quotes(options.blocks));
+  return input;
+}
+
+Estimate public_estimate(const smemsim::Estimate& estimate) {
+  Estimate result{estimate.cycles, estimate.microseconds, estimate.conflict_free_cycles,
+                  std::string(name_of(estimate.limiter)), estimate.resident_blocks};
+  for (std::size_t unit = 0; unit < kUnits; ++unit)
+    result.busy.emplace(name_of(static_cast<Unit>(unit)), estimate.busy[unit]);
+  return result;
+}
+
+std::vector<Note> public_notes(const std::vector<smemsim::Note>& notes) {
+  std::vector<Note> result;
+  result.reserve(notes.size());
+  for (const smemsim::Note& note : notes) result.push_back({note.text, note.count, note.leaves_out_traffic});
+  return result;
+}
+
+std::unique_lock<std::mutex> take_turn() {
+  static std::mutex turns;
+  return std::unique_lock(turns);
+}
 
 Operation operation_named(std::string_view name) {
   const std::optional<Operation> op = parse_operation(name);
@@ -167,7 +175,7 @@ Result simulate_file(const Config& config, const std::string& path, const Option
 Result simulate_text(const Config& config, std::string_view text, const Options& options) {
   return with_public_errors([&] {
     return simulate_source(
-        config, [&] { return TextSource("<text>", text); }, options);
+        config, [&] { return TextSource(kTextName, text); }, options);
   });
 }
 

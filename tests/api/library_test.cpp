@@ -151,6 +151,57 @@ TEST_F(Library, LaunchesPtx) {
   EXPECT_EQ(result.sites.at(0).kernel, "scatter");
 }
 
+TEST_F(Library, ChecksAsTheProgramDoes) {
+  const std::string ptx = test::source_path("traces/transpose.ptx");
+  Options options{.block = {{32, 8, 1}}, .named_arguments = {{"2", "64"}}};
+  const CheckResult clean = check_file(hopper, ptx, options);
+  EXPECT_THAT(clean.findings, testing::IsEmpty());
+  EXPECT_THAT(clean.kernels, testing::ElementsAre(testing::FieldsAre("transpose", "ptx", 1, 1, 64)));
+  EXPECT_THAT(clean.notes.at(0).text, HasSubstr("holds for these blocks"));
+
+  options.block = {32, 9, 1};
+  const CheckResult stray = check_file(hopper, ptx, options);
+  EXPECT_THAT(stray.findings, testing::Contains(testing::Field(&Finding::kind, "out-of-bounds")));
+  for (const auto& [format, text] : {std::pair{"json", stray.json}, {"sarif", stray.sarif}}) {
+    EXPECT_EQ(text, test::run_smemsim(
+                        {"check", ptx, "--arch=hopper", "--block=32,9", "--arg=2=64", "--format", format})
+                        .out);
+  }
+}
+
+TEST_F(Library, GivesBothPlacesOfARace) {
+  const std::string write = "block 64\nshared int sums[64]\nall st.b32 sums[tid]\n";
+  const std::string read = "1 ld.b32 sums[lane]\n";
+  const CheckResult racy = check_text(hopper, write + read);
+  ASSERT_EQ(racy.findings.size(), 1);
+  const Finding& race = racy.findings[0];
+  EXPECT_EQ(race.kind, "race");
+  EXPECT_EQ(race.element, "sums[0]");
+  EXPECT_EQ(race.address, 0);
+  const auto at = [](unsigned line, unsigned thread) {
+    return testing::FieldsAre("<text>", line, HasSubstr("sums["), thread, testing::_);
+  };
+  EXPECT_THAT(race.places, testing::UnorderedElementsAre(at(3, 0), at(4, 32)));
+  EXPECT_THAT(check_text(hopper, write + "all bar\n" + read).findings, testing::IsEmpty());
+
+  const CheckResult unsure = check_text(hopper, write + read + "note lost incomplete=1 lost_waits=1");
+  EXPECT_THAT(unsure.findings, testing::IsEmpty());
+  EXPECT_EQ(unsure.harmless.size(), 1);
+  EXPECT_FALSE(unsure.complete);
+  EXPECT_THAT([&] { check_text(hopper, "0 ld.b33 [0]"); }, is_refused("<text>:1: "));
+}
+
+TEST_F(Library, SeedsBuffersAndLimitsInstructions) {
+  const std::string ptx = test::source_path("traces/histogram.ptx");
+  Options options{.block = {{256, 1, 1}}, .arguments = {{2, "4096"}}, .buffers = {{"0", "random:u8"}}};
+  const std::string first = simulate_file(hopper, ptx, options).json;
+  options.seed = 2;
+  EXPECT_NE(simulate_file(hopper, ptx, options).json, first);
+  options.max_instructions = 10;
+  EXPECT_THAT([&] { simulate_file(hopper, ptx, options); }, is_refused("--max-instructions"));
+  EXPECT_THAT([&] { simulate_file(hopper, transpose, {.include_folders = {"."}}); }, is_refused("-I"));
+}
+
 TEST_F(Library, RefusesBadInputAndGoesOn) {
   EXPECT_THAT([&] { simulate_file(hopper, "absent.trace"); }, is_refused("absent.trace"));
   EXPECT_THAT([&] { simulate_text(hopper, "0 bar\n0 ld.b32 [1]"); }, is_refused("<text>:2: "));

@@ -91,6 +91,9 @@ struct Options {
   std::map<std::string, std::string> tensor_maps{};  ///< `--tensor-map`
   std::map<std::string, std::string> named_arguments{};   ///< `--arg`, by a name or as `0+16`
   std::optional<std::array<std::uint32_t, 3>> cluster{};  ///< `--cluster`
+  std::vector<std::string> include_folders{};             ///< `-I`
+  std::optional<std::uint64_t> seed{};                    ///< `--seed`
+  std::optional<std::uint64_t> max_instructions{};        ///< `--max-instructions`
 };
 
 struct Totals {
@@ -173,5 +176,55 @@ Result simulate_file(const Config& config, const std::string& path, const Option
 
 /// Likewise for a trace, a recording or PTX held in memory. Messages and sites call it `<text>`.
 Result simulate_text(const Config& config, std::string_view text, const Options& options = {});
+
+/// A place in the program that a finding is about.
+struct Place {
+  std::string file{};
+  std::uint64_t line = 0;            ///< from 1; 0 where there is none
+  std::string source{};              ///< the statement; may be empty
+  std::optional<unsigned> thread{};  ///< one that shows the fault, by its linear index in the block
+  std::string action{};              ///< a sentence about that thread
+};
+
+struct Finding {
+  std::string kind{};  ///< `race`, `warp-race`, `out-of-bounds`, `uninitialized` or `barrier`
+  std::string text{};
+  std::string fix{};            ///< the likely one; empty for what is harmless
+  std::string kernel{};         ///< empty if the input names none
+  std::vector<Place> places{};  ///< one or two
+  std::uint64_t count = 0;      ///< of the threads' accesses or arrivals that showed it, at least
+
+  // Of the first time that it happened.
+  std::string launch{};  ///< as `Options::kernel` takes it; empty if it has no name or number
+  std::uint64_t block = 0;
+  std::string array{};    ///< empty if unknown
+  std::string element{};  ///< such as `tile[3][17]`
+  std::optional<std::int64_t> address{};
+};
+
+/// What was checked of the launches of one kernel.
+struct Coverage {
+  std::string kernel{};
+  std::string code{};  ///< as `Result::code`
+  std::uint64_t launches = 0;
+  std::uint64_t blocks = 0;
+  std::uint64_t accesses = 0;
+};
+
+/// Without findings, it holds only for what `kernels` covers, and within the limits that `notes` states.
+struct CheckResult {
+  std::vector<Finding> findings{};
+  std::vector<Finding> harmless{};  ///< these would be findings, but for what their texts say
+  std::vector<Coverage> kernels{};
+  std::vector<Note> notes{};
+  bool complete = true;  ///< false if some shared-memory traffic was not checked
+  std::string json{};    ///< all that `smemsim check --format json` prints
+  std::string sarif{};   ///< and `--format sarif`
+};
+
+/// Finds races, stray accesses, reads of unwritten memory and bad barriers, as `smemsim check` does. It uses
+/// the options that describe the input, and passes over those that shape a `Result`.
+CheckResult check_file(const Config& config, const std::string& path, const Options& options = {});
+CheckResult check_text(const Config& config, std::string_view text, const Options& options = {});
 
 }  // namespace smemsim::api
