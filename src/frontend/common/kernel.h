@@ -48,6 +48,8 @@ struct Note {
   std::uint64_t count = 0;          ///< how often; 0 where a count means nothing
   bool leaves_out_traffic = false;  ///< what was skipped may use shared memory, so the counts are too low
   bool leaves_out_waits = false;    ///< warps may be ordered in ways that the instructions do not show
+  bool is_placed = false;           ///< the traffic that is left out stays within the arrays at `places`
+  std::vector<Address> places{};
 };
 
 // For `pack`.
@@ -59,7 +61,8 @@ inline auto members_of(Site& site) {
   return std::tie(site.where, site.op, site.label, site.text, site.array, site.remark, site.stack);
 }
 inline auto members_of(Note& note) {
-  return std::tie(note.text, note.count, note.leaves_out_traffic, note.leaves_out_waits);
+  return std::tie(note.text, note.count, note.leaves_out_traffic, note.leaves_out_waits, note.is_placed,
+                  note.places);
 }
 
 /// Blocks in x, y and z.
@@ -107,6 +110,7 @@ struct KernelInfo {
   std::optional<Grid> grid{};  ///< of the whole launch, if the input or the user states it
   ListedLaunch listed{};
   std::shared_ptr<const KernelSource> source{};  ///< null for other inputs
+  std::optional<std::uint32_t> static_bytes{};   ///< of shared memory, if the code says how much is static
 };
 
 /// One launch, as every front end yields it. Its blocks can be read once. Bad input throws InputError.

@@ -11,7 +11,7 @@
 #include "src/frontend/common/definitions.h"
 #include "src/support/text_source.h"
 
-// A `.launches` file as plain data. docs/launches.md describes each key. Paths count from the file's folder.
+// A `.launches` file as plain data. docs/programs.md describes each key. Paths count from the file's folder.
 namespace smemsim::launches {
 
 inline constexpr std::int64_t kVersion = 1;
