@@ -10,10 +10,12 @@ constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
   return (value + step - 1) / step * step;
 }
 
-/// Unused bytes after every row.
+/// Unused bytes after every row. A negative number takes as many from its end, which nothing may touch.
 struct Padding {
   std::uint32_t row_bytes = 0;
-  std::uint32_t bytes = 0;  ///< 0 for none
+  std::int32_t bytes = 0;  ///< 0 for none
+
+  std::uint32_t new_row_bytes() const { return row_bytes + bytes; }
 
   bool operator==(const Padding&) const = default;
 };
@@ -25,6 +27,7 @@ struct AddressMap {
   XorMap xors{};
 
   bool pads() const { return padding.bytes != 0; }
+  bool unpads() const { return padding.bytes < 0; }
   bool is_identity() const { return !pads() && xors.empty(); }
 
   Address operator()(Address address) const;

@@ -28,7 +28,7 @@ void find_unavoidable(KernelAdvice& advice) {
     advice.unavoidable_conflicts += conflicts;
   }
   const auto worst = std::ranges::max_element(by_place, {}, [](const auto& entry) { return entry.second; });
-  if (worst != by_place.end()) advice.unavoidable_at = advice.profile->places[worst->first];
+  if (worst != by_place.end()) advice.unavoidable_at = advice.profile->places[worst->first].where;
 }
 
 void find_partly_used(const Parameters& chip, KernelAdvice& advice) {

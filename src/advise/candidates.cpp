@@ -88,7 +88,20 @@ std::vector<std::uint32_t> likely_rows(const Region& region, std::span<const Wei
   return rows;
 }
 
-std::vector<Padding> paddings(const Region& region, std::span<const std::uint32_t> rows,
+std::vector<Padding> pitches(const Region& region, Address origin, std::uint32_t row_bytes,
+                             const BankParameters& banks) {
+  const int step = static_cast<int>(region.piece_bytes());
+  const int full_turn = std::lcm(static_cast<int>(banks.row_bytes()), step);
+  std::vector<Padding> result;
+  // Pitches a full turn apart use the same banks.
+  const int least = -static_cast<int>(region.pad_bytes(origin, row_bytes));
+  for (int bytes = least; bytes < least + full_turn; bytes += step) {
+    if (bytes != 0) result.push_back({row_bytes, bytes});
+  }
+  return result;
+}
+
+std::vector<Padding> paddings(const Region& region, Address origin, std::span<const std::uint32_t> rows,
                               const Parameters& chip) {
   const unsigned step = region.piece_bytes();
   const std::uint64_t size = region.end - region.earliest;
@@ -98,10 +111,10 @@ std::vector<Padding> paddings(const Region& region, std::span<const std::uint32_
   std::erase_if(lengths, [&](std::uint64_t length) { return length >= size; });
 
   std::vector<Padding> result;
-  const unsigned full_turn = std::lcm(chip.banks.row_bytes(), step);
-  for (unsigned bytes = step; bytes < full_turn; bytes += step) {
-    for (const std::uint64_t length : lengths) result.push_back({static_cast<std::uint32_t>(length), bytes});
+  for (const std::uint64_t length : lengths) {
+    for (const Padding& padding : pitches(region, origin, length, chip.banks)) result.push_back(padding);
   }
+  std::ranges::stable_sort(result, {}, &Padding::bytes);
   return result;
 }
 

@@ -16,9 +16,13 @@ std::vector<Address> likely_origins(const Region& region, const BankParameters& 
 /// The declared row length, then the commonest distances between lanes and between accesses.
 std::vector<std::uint32_t> likely_rows(const Region& region, std::span<const Weighted> patterns);
 
-/// Each padding that turns a row to another bank, after rows of those lengths, after the fewest rows that
-/// keep a contiguous access in one piece, and after every power of two.
-std::vector<Padding> paddings(const Region& region, std::span<const std::uint32_t> rows,
+/// Each change of a pitch that turns the next row to another bank, from the shortest that drops a pad.
+std::vector<Padding> pitches(const Region& region, Address origin, std::uint32_t row_bytes,
+                             const BankParameters& banks);
+
+/// Those for rows of these lengths, for the fewest rows that keep a contiguous access in one piece, and for
+/// every power of two.
+std::vector<Padding> paddings(const Region& region, Address origin, std::span<const std::uint32_t> rows,
                               const Parameters& chip);
 
 /// The address bits that an XOR map may use.

@@ -41,75 +41,6 @@ auto rank_of(const Choice& choice) {
                     choice.shared_bytes);
 }
 
-/// Searches a kernel's regions, then puts their maps together.
-class Planner {
- public:
-  Planner(const Parameters& chip, const Profile& profile)
-      : chip_(chip),
-        profile_(profile),
-        spare_bytes_(chip.sm.block_shared_bytes + profile.reserved_bytes - profile.shared_bytes) {
-    const RegionSearch search(chip, spare_bytes_);
-    for (const Region& region : regions_of(profile)) {
-      for (SearchedRegion& searched : search.search(region)) {
-        unchanged_.push_back({std::make_shared<const Region>(std::move(searched.region))});
-        finalists_.push_back(std::move(searched.finalists));
-      }
-    }
-  }
-
-  /// The best of any family, by padding alone, by swizzles alone and without padding.
-  std::vector<Choice> choices() const {
-    using enum Family;
-    const std::vector<std::vector<Family>> repertoires{
-        {kPadding, kSwizzle, kXor, kPaddingAndXor}, {kPadding}, {kSwizzle}, {kSwizzle, kXor}};
-    std::vector<Choice> result;
-    std::vector<std::vector<PlacedRegion>> seen{unchanged_};
-    for (const std::vector<Family>& families : repertoires) {
-      const std::vector<PlacedRegion> regions = best_within(families);
-      if (std::ranges::find(seen, regions) != seen.end()) continue;
-      seen.push_back(regions);
-      result.push_back(placed(regions));
-    }
-    return result;
-  }
-
- private:
-  bool fits(const Layout& layout) const { return layout.extra_bytes() <= spare_bytes_; }
-
-  std::vector<PlacedRegion> best_within(const std::vector<Family>& families) const {
-    std::vector<PlacedRegion> regions = unchanged_;
-    for (std::size_t index = 0; index < regions.size(); ++index) {
-      // The last finalist changes nothing, so it is left if no other will do.
-      for (const Finalist& finalist : finalists_[index]) {
-        regions[index].map = finalist.map;
-        const bool is_wanted = std::ranges::find(families, family_of(finalist.map)) != families.end();
-        if (is_wanted && fits(Layout(regions, kAlignment))) break;
-      }
-    }
-    return regions;
-  }
-
-  /// Each region was scored where it lay. A move by whole periods of the banks' mapping keeps that score on
-  /// any chip, and a tighter one on most. Without a hash, the period is one row.
-  Choice placed(const std::vector<PlacedRegion>& regions) const {
-    Choice best = priced(chip_, profile_, Layout(regions, kAlignment));
-    const unsigned period = std::max(BankMap(chip_.banks).traits().period_rows, 1U);
-    for (unsigned rows = 1; rows <= period; rows *= 2) {
-      Layout by_rows(regions, std::lcm(kAlignment, rows * chip_.banks.row_bytes()));
-      if (by_rows == best.layout || !fits(by_rows)) continue;
-      Choice loose = priced(chip_, profile_, std::move(by_rows));
-      if (loose.wavefronts < best.wavefronts) best = std::move(loose);
-    }
-    return best;
-  }
-
-  const Parameters& chip_;
-  const Profile& profile_;
-  std::uint32_t spare_bytes_;
-  std::vector<PlacedRegion> unchanged_;
-  std::vector<std::vector<Finalist>> finalists_;  ///< of each region
-};
-
 std::vector<Choice> ranked_layouts(const Parameters& chip, const Profile& profile, const Choice& current) {
   if (current.bank_conflicts == 0) return {};
   std::vector<Choice> choices = Planner(chip, profile).choices();
@@ -136,6 +67,78 @@ std::vector<Choice> in_other_bank_mode(Parameters chip, const Profile& profile, 
 }
 
 }  // namespace
+
+Planner::Planner(const Parameters& chip, const Profile& profile, Cuts cuts)
+    : chip_(chip),
+      profile_(profile),
+      spare_bytes_(chip.sm.block_shared_bytes + profile.reserved_bytes - profile.shared_bytes) {
+  const RegionSearch search(chip, spare_bytes_);
+  for (const Region& region : regions_of(profile)) {
+    for (SearchedRegion& searched :
+         cuts == Cuts::kUsesAndTiles ? search.search(region) : std::vector{search.search_whole(region)}) {
+      regions_.push_back(
+          {std::make_shared<const Region>(std::move(searched.region)), std::move(searched.finalists)});
+    }
+  }
+}
+
+std::optional<Finalist> Planner::best_pitch(std::size_t region, std::uint32_t row_bytes) const {
+  return RegionSearch(chip_, spare_bytes_).best_pitch(*regions_.at(region).region, row_bytes);
+}
+
+// Each region was scored where it lay. A move by whole periods of the banks' mapping keeps that score on any
+// chip, and a tighter one on most. Without a hash, the period is one row.
+std::optional<Choice> Planner::choice_of(const std::vector<AddressMap>& maps) const {
+  const std::vector<PlacedRegion> regions = under(maps);
+  Layout tight(regions, kAlignment);
+  if (!fits(tight)) return std::nullopt;
+  Choice best = priced(chip_, profile_, std::move(tight));
+  const unsigned period = std::max(BankMap(chip_.banks).traits().period_rows, 1U);
+  for (unsigned rows = 1; rows <= period; rows *= 2) {
+    Layout by_rows(regions, std::lcm(kAlignment, rows * chip_.banks.row_bytes()));
+    if (by_rows == best.layout || !fits(by_rows)) continue;
+    Choice loose = priced(chip_, profile_, std::move(by_rows));
+    if (loose.wavefronts < best.wavefronts) best = std::move(loose);
+  }
+  return best;
+}
+
+std::vector<Choice> Planner::choices() const {
+  using enum Family;
+  const std::vector<std::vector<Family>> repertoires{
+      {kPadding, kSwizzle, kXor, kPaddingAndXor}, {kPadding}, {kSwizzle}, {kSwizzle, kXor}};
+  std::vector<Choice> result;
+  std::vector<std::vector<AddressMap>> seen{std::vector<AddressMap>(regions_.size())};
+  for (const std::vector<Family>& families : repertoires) {
+    const std::vector<AddressMap> maps = best_within(families);
+    if (std::ranges::find(seen, maps) != seen.end()) continue;
+    seen.push_back(maps);
+    if (std::optional<Choice> choice = choice_of(maps)) result.push_back(std::move(*choice));
+  }
+  return result;
+}
+
+std::vector<PlacedRegion> Planner::under(const std::vector<AddressMap>& maps) const {
+  std::vector<PlacedRegion> placed;
+  placed.reserve(regions_.size());
+  for (const PlannedRegion& planned : regions_) placed.push_back({planned.region, maps.at(placed.size())});
+  return placed;
+}
+
+bool Planner::fits(const Layout& layout) const { return layout.extra_bytes() <= spare_bytes_; }
+
+std::vector<AddressMap> Planner::best_within(const std::vector<Family>& families) const {
+  std::vector<AddressMap> maps(regions_.size());
+  for (std::size_t index = 0; index < maps.size(); ++index) {
+    // The last finalist changes nothing, so it is left if no other will do.
+    for (const Finalist& finalist : regions_[index].finalists) {
+      maps[index] = finalist.map;
+      const bool is_wanted = std::ranges::find(families, family_of(finalist.map)) != families.end();
+      if (is_wanted && fits(Layout(under(maps), kAlignment))) break;
+    }
+  }
+  return maps;
+}
 
 Choice current_choice(const Parameters& chip, const Profile& profile) { return priced(chip, profile, {}); }
 

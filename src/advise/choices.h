@@ -22,6 +22,40 @@ struct Choice {
   unsigned resident_blocks = 0;
   Cycle cycles = 0;                    ///< of the kernel's excerpt, once it has been simulated
   std::optional<Estimate> estimate{};  ///< of the kernel's first launch
+  bool is_compiled = false;            ///< its figures are those of changed code, and not of moved addresses
+};
+
+/// A region with the best allowed map of each family that helps, the best first. The last changes nothing.
+struct PlannedRegion {
+  std::shared_ptr<const Region> region;
+  std::vector<Finalist> finalists;
+};
+
+/// Where an array may be cut into regions.
+enum class Cuts : std::uint8_t { kUses, kUsesAndTiles };
+
+/// Searches a kernel's regions, then puts their maps together. The chip and the profile must outlive it.
+class Planner {
+ public:
+  Planner(const Parameters& chip, const Profile& profile, Cuts cuts = Cuts::kUsesAndTiles);
+
+  const std::vector<PlannedRegion>& regions() const { return regions_; }
+  /// The best allowed change of one pitch in a region, if any beats doing nothing. Of equals, the shortest.
+  std::optional<Finalist> best_pitch(std::size_t region, std::uint32_t row_bytes) const;
+  /// Takes one map for each region. Nothing if they do not fit the limits on shared memory.
+  std::optional<Choice> choice_of(const std::vector<AddressMap>& maps) const;
+  /// The best of any family, by padding alone, by swizzles alone and without padding.
+  std::vector<Choice> choices() const;
+
+ private:
+  std::vector<PlacedRegion> under(const std::vector<AddressMap>& maps) const;
+  bool fits(const Layout& layout) const;
+  std::vector<AddressMap> best_within(const std::vector<Family>& families) const;
+
+  const Parameters& chip_;
+  const Profile& profile_;
+  std::uint32_t spare_bytes_;
+  std::vector<PlannedRegion> regions_;
 };
 
 /// The kernel as it is.

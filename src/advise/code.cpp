@@ -19,8 +19,9 @@ std::string term_text(const std::string& operand, const XorTerm& term) {
 std::string index_text(const Padding& padding, const XorMap& xors) {
   std::string padded = "i";
   if (padding.bytes != 0) {
-    padded += padding.row_bytes == 1 ? " + i" : fmt::format(" + i / {}", padding.row_bytes);
-    if (padding.bytes != 1) padded += fmt::format(" * {}", padding.bytes);
+    padded += padding.bytes < 0 ? " - i" : " + i";
+    if (padding.row_bytes != 1) padded += fmt::format(" / {}", padding.row_bytes);
+    if (std::abs(padding.bytes) != 1) padded += fmt::format(" * {}", std::abs(padding.bytes));
     if (!xors.empty()) padded = '(' + padded + ')';
   }
   std::string text = padded;
@@ -39,15 +40,16 @@ std::string subscripts_text(const std::string& name, std::uint32_t columns, cons
 }
 
 std::string declaration_text(const Region& region, const std::vector<std::uint32_t>& extents,
-                             std::uint64_t added) {
+                             std::int64_t added) {
   const SharedArray& array = region.array;
   const std::string alignment =
-      region.widest_access > array.element_bytes ? fmt::format("alignas({}) ", region.widest_access) : "";
+      region.widest_access > array.element_bytes ? fmt::format("__align__({}) ", region.widest_access) : "";
   std::string text = fmt::format("{}__shared__ {}{} {}", region.is_dynamic ? "extern " : "", alignment,
                                  array.element_type, array.name);
   for (std::size_t dimension = 0; dimension + 1 < extents.size(); ++dimension)
     text += region.is_dynamic && dimension == 0 ? "[]" : fmt::format("[{}]", extents[dimension]);
-  return text + fmt::format("[{} + {}];", extents.back(), added);
+  return text + (added < 0 ? fmt::format("[{}];", extents.back() + added)
+                           : fmt::format("[{} + {}];", extents.back(), added));
 }
 
 }  // namespace
@@ -57,7 +59,7 @@ Code code_for(const Region& region, const AddressMap& map) {
   Code code{.on_elements = acts_on_elements(region, map)};
   if (code.on_elements) code.unit_bytes = array.element_bytes;
   const unsigned unit = code.unit_bytes;
-  const Padding padding{map.padding.row_bytes / unit, map.padding.bytes / unit};
+  const Padding padding{map.padding.row_bytes / unit, map.padding.bytes / static_cast<int>(unit)};
   const XorMap xors = map.xors.in_units_of(unit);
 
   code.index = index_text(padding, xors);
@@ -68,14 +70,18 @@ Code code_for(const Region& region, const AddressMap& map) {
                            code.on_elements && !array.element_type.empty();
   if (!is_declared) return code;
 
-  const std::uint64_t added =
-      round_up(map.end_for(region.end) - region.end, array.element_bytes) / array.element_bytes;
-  if (changes_declaration(region, map)) {
-    code.declaration = declaration_text(region, array.extents, map.padding.bytes / array.element_bytes);
-  } else if (added != 0) {
+  const std::int64_t growth = static_cast<std::int64_t>(map.end_for(region.end)) - region.end;
+  const std::uint32_t row = region.declared_row_bytes() + map.padding.bytes;
+  if (changes_declared_row(region, map) &&
+      map.end_for(region.end) == map(region.begin) + array.bytes / map.padding.row_bytes * row) {
+    code.declaration = declaration_text(region, array.extents, padding.bytes);
+    if (array.extents.size() == 2 && !xors.empty())
+      code.subscripts = subscripts_text(array.name, row / unit, xors);
+  } else if (growth > 0) {
     if (!region.is_dynamic)
-      code.declaration = declaration_text(region, {array.bytes / array.element_bytes}, added);
-  } else if (array.extents.size() == 2) {
+      code.declaration = declaration_text(region, {array.bytes / unit},
+                                          static_cast<std::int64_t>(round_up(growth, unit) / unit));
+  } else if (!map.pads() && array.extents.size() == 2) {
     code.subscripts = subscripts_text(array.name, array.extents.back(), xors);
   }
   return code;

@@ -13,10 +13,17 @@ bool keeps_elements_whole(const SharedArray& array, AddressMap map, unsigned ele
 
 }  // namespace
 
-bool is_allowed(const Region& region, const AddressMap& map, std::uint32_t spare_bytes) {
+bool keeps_pieces_whole(const Region& region, const AddressMap& map) {
   return map.keeps_whole(region.widest_access) &&
-         keeps_elements_whole(region.array, map, region.whole_element_bytes()) &&
-         map.end_for(region.end) <= std::uint64_t{region.end} + spare_bytes && map.xors.is_one_to_one();
+         keeps_elements_whole(region.array, map, region.whole_element_bytes()) && map.xors.is_one_to_one();
+}
+
+bool is_allowed(const Region& region, const AddressMap& map, std::uint32_t spare_bytes) {
+  const Padding& padding = map.padding;
+  return keeps_pieces_whole(region, map) &&
+         map.end_for(region.end) <= std::uint64_t{region.end} + spare_bytes &&
+         (!map.unpads() ||
+          padding.row_bytes - padding.new_row_bytes() <= region.pad_bytes(map.origin, padding.row_bytes));
 }
 
 Family family_of(const AddressMap& map) {
@@ -25,18 +32,23 @@ Family family_of(const AddressMap& map) {
   return map.xors.as_swizzle() ? Family::kSwizzle : Family::kXor;
 }
 
+bool changes_declared_row(const Region& region, const AddressMap& map) {
+  return map.pads() && map.origin == region.begin && map.padding.row_bytes == region.declared_row_bytes() &&
+         map.padding.new_row_bytes() % region.array.element_bytes == 0;
+}
+
 bool changes_declaration(const Region& region, const AddressMap& map) {
-  return family_of(map) == Family::kPadding && map.origin == region.begin &&
-         map.padding.row_bytes == region.declared_row_bytes() &&
-         map.padding.bytes % region.array.element_bytes == 0;
+  return map.xors.empty() && changes_declared_row(region, map);
 }
 
 Effort effort_of(const Region& region, const AddressMap& map) {
   const Family family = family_of(map);
   if (family == Family::kUnchanged) return Effort::kNone;
   if (family == Family::kXor) return Effort::kXor;
-  if (family == Family::kPaddingAndXor) return Effort::kPaddingAndXor;
-  const bool is_modest = map.padding.bytes * kModestPadding <= map.padding.row_bytes;
+  if (family == Family::kPaddingAndXor)
+    return map.unpads() && map.xors.as_swizzle() ? Effort::kOneStep : Effort::kPaddingAndXor;
+  const bool is_modest =
+      map.padding.new_row_bytes() <= map.padding.row_bytes + map.padding.row_bytes / kModestPadding;
   return changes_declaration(region, map) && is_modest ? Effort::kDeclaration : Effort::kOneStep;
 }
 

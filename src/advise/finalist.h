@@ -10,7 +10,9 @@
 
 namespace smemsim::advise {
 
-/// One-to-one, with every access and element still whole and aligned, and at most `spare_bytes` longer.
+/// Every access and element is still whole and aligned, and XOR gives each a place of its own.
+bool keeps_pieces_whole(const Region& region, const AddressMap& map);
+/// It does that, drops nothing but a pad, and makes the region at most `spare_bytes` longer.
 bool is_allowed(const Region& region, const AddressMap& map, std::uint32_t spare_bytes);
 
 enum class Family : std::uint8_t { kUnchanged, kPadding, kSwizzle, kXor, kPaddingAndXor };
@@ -20,13 +22,15 @@ Family family_of(const AddressMap& map);
 /// What a map asks of the programmer, the least first.
 enum class Effort : std::uint8_t {
   kNone,
-  kDeclaration,  ///< a few more elements in each row of a declared array
-  kOneStep,      ///< any other padding, or a swizzle
+  kDeclaration,  ///< a few more elements, or fewer, in each row of a declared array
+  kOneStep,      ///< any other padding, or a swizzle, perhaps in place of a pad
   kXor,
   kPaddingAndXor,
 };
 
-/// Whether the map only adds whole elements to each row of a declared array.
+/// Whether its padding adds whole elements to each row of a declared array, or takes some out.
+bool changes_declared_row(const Region& region, const AddressMap& map);
+/// Whether it does nothing else.
 bool changes_declaration(const Region& region, const AddressMap& map);
 Effort effort_of(const Region& region, const AddressMap& map);
 

@@ -77,7 +77,9 @@ Layout::Layout(std::vector<PlacedRegion> regions, unsigned step) : regions_(std:
   for (PlacedRegion& placed : regions_) {
     // An origin that was rounded down may reach into the region below.
     const Address overlap = old_end - std::min(old_end, placed.begin());
-    placed.shift = round_up(extra_bytes_ + overlap, std::lcm(step, placed.region->alignment));
+    const std::int64_t least = extra_bytes_ + overlap;
+    const std::int64_t unit = std::lcm(step, placed.region->alignment);
+    placed.shift = static_cast<std::int32_t>((least > 0 ? least + unit - 1 : least) / unit * unit);
     extra_bytes_ = placed.shift + placed.growth();
     old_end = placed.region->end;
   }

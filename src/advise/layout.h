@@ -12,13 +12,13 @@ namespace smemsim::advise {
 struct PlacedRegion {
   std::shared_ptr<const Region> region;
   AddressMap map{};
-  std::uint32_t shift = 0;  ///< added after the map, to make room for the regions below
+  std::int32_t shift = 0;  ///< added after the map, as the regions below grow or shrink
 
   Address operator()(Address address) const { return map(address) + shift; }
   void apply(PerLane<Address>& addresses) const;
   /// Of its room before the shift.
   Address begin() const { return map.is_identity() ? region->begin : map.origin; }
-  std::uint64_t growth() const { return map.end_for(region->end) - region->end; }
+  std::int64_t growth() const { return static_cast<std::int64_t>(map.end_for(region->end)) - region->end; }
 
   bool operator==(const PlacedRegion&) const = default;
 };
@@ -27,11 +27,11 @@ struct PlacedRegion {
 class Layout {
  public:
   Layout() = default;
-  /// Takes the regions in order of address, and moves each up by a multiple of `step` as far as it must.
+  /// Takes the regions in order of address, and moves each by a multiple of `step`, as low as it can lie.
   Layout(std::vector<PlacedRegion> regions, unsigned step);
 
   const std::vector<PlacedRegion>& regions() const { return regions_; }
-  std::uint64_t extra_bytes() const { return extra_bytes_; }
+  std::int64_t extra_bytes() const { return extra_bytes_; }
   bool changes_nothing() const;
 
   /// Moves the addresses of one of the kernel's instructions.
@@ -44,7 +44,7 @@ class Layout {
   void move_operands(Instruction& instruction) const;
 
   std::vector<PlacedRegion> regions_;
-  std::uint64_t extra_bytes_ = 0;
+  std::int64_t extra_bytes_ = 0;
 };
 
 /// A layout for one launch, with the shared memory that its blocks then ask for.

@@ -25,6 +25,7 @@ class MapSearch {
   std::vector<Finalist> run() {
     try_swizzles();
     try_paddings();
+    try_without_pads();
     for (const Address origin : origins_) try_xor_maps({origin});
     try_xor_maps_on_round_rows();
     std::vector<Finalist> finalists;
@@ -36,12 +37,14 @@ class MapSearch {
  private:
   /// Replaces `best` if the map is cheaper, or as cheap and simpler.
   bool improve(Finalist& best, const AddressMap& map) {
-    if (!is_allowed(region_, map, spare_bytes_)) return false;
+    if (!keeps_pieces_whole(region_, map)) return false;
     const bool wins_ties = simplicity_of(region_, map) < simplicity_of(region_, best.map);
     if (!wins_ties && best.excess == 0) return false;
     const std::optional<std::uint64_t> excess = scorer_.excess_within(best.excess - (wins_ties ? 0 : 1), map);
-    if (excess) best = {map, *excess};
-    return excess.has_value();
+    // The full test reads all of the region's patterns, so it comes last.
+    if (!excess || !is_allowed(region_, map, spare_bytes_)) return false;
+    best = {map, *excess};
+    return true;
   }
 
   void offer(const AddressMap& map) {
@@ -63,8 +66,21 @@ class MapSearch {
   }
 
   void try_paddings() {
-    for (const Padding& padding : paddings(region_, rows_, chip_)) {
-      for (const Address origin : origins_) offer({origin, padding});
+    for (const Address origin : origins_) {
+      for (const Padding& padding : paddings(region_, origin, rows_, chip_)) offer({origin, padding});
+    }
+  }
+
+  /// A pad that does not do its job can give way to an XOR map.
+  void try_without_pads() {
+    for (const Address origin : origins_) {
+      for (const std::uint32_t row : rows_) {
+        const AddressMap bare{origin, {row, -static_cast<std::int32_t>(region_.pad_bytes(origin, row))}};
+        if (!bare.unpads() || scorer_.excess_within(0, bare)) continue;
+        for (const Swizzle& swizzle : swizzles(bits_of(region_, bare, chip_.banks)))
+          offer({origin, bare.padding, XorMap(swizzle)});
+        try_xor_maps(bare);
+      }
     }
   }
 
@@ -92,7 +108,7 @@ class MapSearch {
     std::size_t tried = 0;
     for (const std::uint32_t row : rows_) {
       if (std::has_single_bit(row) || tried++ >= kRowsToRoundUp) continue;
-      try_xor_maps({origins_.back(), {row, std::bit_ceil(row) - row}});
+      try_xor_maps({origins_.back(), {row, static_cast<std::int32_t>(std::bit_ceil(row) - row)}});
     }
   }
 

@@ -136,7 +136,7 @@ class Profiler {
       return;
     }
     const auto [site, is_new] = place_of_site_.emplace(instruction_.site, profile_.places.size());
-    if (is_new) profile_.places.push_back(kernel_->site(instruction_.site).where);
+    if (is_new) profile_.places.push_back(kernel_->site(instruction_.site));
     profile_.patterns.push_back({access, 1, site->second, floor_.cost(access)});
     profile_.shared_bytes = std::max(profile_.shared_bytes, access.end());
     index_.insert(&profile_.patterns.back());

@@ -17,7 +17,7 @@ struct Profile {
   KernelInfo kernel;
   std::vector<std::size_t> launches{};  ///< their positions among the input's kernels
   std::deque<Pattern> patterns{};
-  std::vector<Location> places{};
+  std::vector<Site> places{};
   std::vector<Note> notes{};
   std::uint64_t accesses = 0;
   unsigned barriers = 0;             ///< the most that a block reserves

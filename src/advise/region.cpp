@@ -91,6 +91,25 @@ unsigned Region::whole_element_bytes() const {
 
 unsigned Region::piece_bytes() const { return std::lcm(widest_access, whole_element_bytes()); }
 
+std::vector<std::size_t> Region::places() const {
+  std::set<std::size_t> all;
+  for (const Pattern* pattern : patterns) all.insert(pattern->place);
+  return {all.begin(), all.end()};
+}
+
+std::uint32_t Region::pad_bytes(Address origin, std::uint32_t row_bytes) const {
+  const unsigned piece = piece_bytes();
+  if (row_bytes % piece != 0 || end - origin <= row_bytes) return 0;
+  std::vector<bool> is_used(row_bytes / piece);
+  for (const Pattern* pattern : patterns) {
+    for (const Address address : pattern->address) is_used[(address - origin) % row_bytes / piece] = true;
+    if (is_used.back()) return 0;
+  }
+  const auto pad = std::find(is_used.begin(), is_used.end(), false);
+  const std::uint32_t bytes = (is_used.end() - pad) * piece;
+  return 2 * bytes <= row_bytes && std::find(pad, is_used.end(), true) == is_used.end() ? bytes : 0;
+}
+
 void Region::extend(const Region& next) {
   end = std::max(end, next.end);
   widest_access = std::max(widest_access, next.widest_access);

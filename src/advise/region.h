@@ -22,6 +22,10 @@ struct Region {
   std::vector<ByteRange> engine_parts{};
   unsigned alignment = 1;  ///< it can move by a multiple of this
 
+  /// Whether a tensor map or a descriptor must change with its layout.
+  bool needs_descriptor_change() const { return !engine_parts.empty(); }
+  /// The places that access it, as rising indices into Profile::places.
+  std::vector<std::size_t> places() const;
   bool contains(Address address) const { return address >= begin && address < end; }
   bool is_whole_array() const { return begin == array.offset && end - begin == array.bytes; }
   /// The length of a row, if the region is an array declared with several dimensions; else 0.
@@ -30,6 +34,10 @@ struct Region {
   unsigned whole_element_bytes() const;
   /// The smallest piece that may move: whole accesses and whole elements.
   unsigned piece_bytes() const;
+
+  /// The bytes at the end of each row that look like a pad: nothing touches them, and they are no more than
+  /// the rest of the row, all of which is used.
+  std::uint32_t pad_bytes(Address origin, std::uint32_t row_bytes) const;
 
   /// Takes in a region that does not begin before this one.
   void extend(const Region& next);

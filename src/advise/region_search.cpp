@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "src/advise/candidates.h"
 #include "src/advise/map_search.h"
 
 namespace smemsim::advise {
@@ -65,6 +66,23 @@ SearchedRegion RegionSearch::search_whole(const Region& region) const {
     sample.insert(sample.end(), missed.begin(), missed.end());
   }
   return ranked(region, all_found);
+}
+
+std::optional<Finalist> RegionSearch::best_pitch(const Region& region, std::uint32_t row_bytes) const {
+  if (row_bytes == 0 || region.patterns.empty()) return std::nullopt;
+  Scorer scorer(chip_, weighted_by_count(region.patterns));
+  Finalist best{{}, scorer.excess({})};
+  const std::vector<Address> origins =
+      region.is_whole_array() ? std::vector{region.begin} : likely_origins(region, chip_.banks);
+  for (const Address origin : origins) {
+    for (const Padding& padding : pitches(region, origin, row_bytes, chip_.banks)) {
+      const AddressMap map{origin, padding};
+      if (best.excess == 0 || !region.engine_parts.empty() || !is_allowed(region, map, spare_bytes_))
+        continue;
+      if (const auto excess = scorer.excess_within(best.excess - 1, map)) best = {map, *excess};
+    }
+  }
+  return best.map.pads() ? std::optional(best) : std::nullopt;
 }
 
 // A tile joins the one before it if a map of either serves both as well.

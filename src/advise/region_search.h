@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "src/advise/finalist.h"
@@ -23,9 +24,11 @@ class RegionSearch {
 
   /// The region whole, or cut into tiles where that is better or simpler.
   std::vector<SearchedRegion> search(const Region& region) const;
+  SearchedRegion search_whole(const Region& region) const;
+  /// The best change of this pitch alone, if any helps. Of equals, it is the shortest.
+  std::optional<Finalist> best_pitch(const Region& region, std::uint32_t row_bytes) const;
 
  private:
-  SearchedRegion search_whole(const Region& region) const;
   std::vector<SearchedRegion> search_tiles(const std::vector<Region>& tiles) const;
   SearchedRegion ranked(Region region, const std::vector<Finalist>& maps) const;
 

@@ -149,6 +149,32 @@ TEST(Advise, SwizzlesWherePaddingCostsABlockOrDoesNotFit) {
   for (const advise::Choice& choice : full.kernel().choices) EXPECT_EQ(choice.layout.extra_bytes(), 0);
 }
 
+/// A tile that is stored two rows at a time, and loaded two columns at a time.
+constexpr const char* kPaddedTwoRows =
+    "shared float s[16][17]\n0-7 st.b32 s[tid / 16][tid % 16]\n0-7 bar\n0-7 ld.b32 s[tid % 16][tid / 16]\n";
+
+TEST(Advise, DropsAPadThatASwizzleBeats) {
+  const Advised advised = expect_fixed(chip("hopper"), kPaddedTwoRows);
+  EXPECT_EQ(advised.kernel().best_layout().layout.extra_bytes(), -64);
+  EXPECT_EQ(code_of(advised.changes().at(0)).declaration, "__shared__ float s[16][16];");
+  EXPECT_EQ(code_of(advised.changes().at(0)).subscripts, "s[row][col ^ (row & 14)]");
+}
+
+TEST(Advise, ShortensAPadAndMovesWhatFollowsDown) {
+  const Advised advised =
+      expect_fixed(chip("hopper"),
+                   "shared half a[16][80]\nshared float b[32]\n0 st.b32 b[lane]\n0-3 st.b128 a[tid / 8][tid "
+                   "% 8 * 8]\n0-3 bar\n"
+                   "0-3 ldmatrix.x4 a[lane % 16][16 * warp + lane / 16 * 8]\n0 ld.b32 b[lane]\n");
+  EXPECT_EQ(code_of(advised.changes().at(0)).declaration, "__shared__ __align__(16) half a[16][72];");
+  EXPECT_EQ(advised.kernel().best_layout().layout.regions().at(1).shift, -256);
+}
+
+TEST(Advise, TakesNoUnusedPartOfATileForAPad) {
+  const Advised advised = expect_fixed(chip("hopper"), "shared float t[32][32]\n0 ld.b32 t[lane][0]\n");
+  for (const advise::Choice& choice : advised.kernel().choices) EXPECT_GE(choice.layout.extra_bytes(), 0);
+}
+
 std::string first_members(const std::string& type) {
   return "shared " + type +
          " p[32][32]\n0-31 st.b32 p[lane][warp].x\n0-31 bar\n0-31 ld.b32 p[warp][lane].x\n";

@@ -71,7 +71,7 @@ Comparison compare(const Parameters& chip, const Profile& profile, const Choice&
   const BankMap old_banks(chip.banks);
   Parameters new_chip = chip;
   new_chip.banks.interleave_bytes = choice.bank_mode.value_or(chip.banks.interleave_bytes);
-  return {worst.op, profile.places[worst.place], lanes,
+  return {worst.op, profile.places[worst.place].where, lanes,
           picture_of(chip, old_banks, {placed.region}, worst, lanes),
           picture_of(new_chip, old_banks, placed, worst, lanes)};
 }

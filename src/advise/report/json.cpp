@@ -67,6 +67,7 @@ Json figures_of(const Choice& choice) {
 Json json_of(const Choice& choice) {
   Json json = figures_of(choice);
   json["summary"] = summary_of(choice);
+  json["compiled"] = choice.is_compiled;
   json["bank_mode_bytes"] = choice.bank_mode ? Json(*choice.bank_mode) : Json();
   Json& regions = json["regions"] = Json::array();
   for (const PlacedRegion& placed : choice.layout.regions()) regions.push_back(json_of(placed));

@@ -16,10 +16,12 @@ void write_table(std::ostream& out, const KernelAdvice& advice) {
   table.add_row({"choice", "wavefronts", "conflicts", "cycles", "extra bytes", "resident blocks", "launch",
                  "speed-up"});
   const auto add = [&](const std::string& name, const Choice& choice) {
-    const unsigned lost = advice.current.resident_blocks - choice.resident_blocks;
+    const unsigned lost =
+        std::max(advice.current.resident_blocks, choice.resident_blocks) - choice.resident_blocks;
+    const std::int64_t extra = choice.layout.extra_bytes();
     const auto [time, speed_up] = launch_cells(advice, choice);
     table.add_row({name, grouped(choice.wavefronts), grouped(choice.bank_conflicts), grouped(choice.cycles),
-                   grouped(choice.layout.extra_bytes()),
+                   (extra < 0 ? "-" : "") + grouped(std::abs(extra)),
                    grouped(choice.resident_blocks) + (lost == 0 ? "" : fmt::format(" ({} fewer)", lost)),
                    time, speed_up});
   };

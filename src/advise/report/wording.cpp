@@ -29,8 +29,10 @@ std::string verb_for(Family family) {
 
 std::string action_for(const Region& region, const AddressMap& map) {
   const std::string name = name_of(region);
-  const std::string padding = fmt::format("Pad {} with {} after every {}", name,
-                                          counted(map.padding.bytes, "byte"), grouped(map.padding.row_bytes));
+  const std::string padding =
+      fmt::format(fmt::runtime(map.unpads() ? "Drop the last {1} of every {2} from {0}"
+                                            : "Pad {} with {} after every {}"),
+                  name, counted(std::abs(map.padding.bytes), "byte"), grouped(map.padding.row_bytes));
   if (map.pads()) return padding + (map.xors.empty() ? "." : ", then XOR its offsets.");
   return map.xors.as_swizzle() ? "Swizzle " + name + '.' : "XOR the offsets of " + name + '.';
 }
@@ -50,7 +52,7 @@ Step step_for(const PlacedRegion& placed) {
   step.action += fmt::format(
       " In the code, i counts {} from {}.", units,
       from_start ? "the start of " + region.array.name : fmt::format("address {}", placed.map.origin));
-  if (code.declaration.empty() && placed.growth() != 0 && !region.is_dynamic)
+  if (code.declaration.empty() && placed.growth() > 0 && !region.is_dynamic)
     step.action += " It needs " + counted(placed.growth(), "more byte") + '.';
   add("subscripts", code.subscripts);
   add("new index", code.index);
@@ -74,7 +76,7 @@ Step step_for_bank_mode(unsigned interleave_bytes, const BankParameters& banks) 
 std::optional<Step> step_for_launch(const Layout& layout) {
   const auto first = std::ranges::find_if(
       layout.regions(), [](const PlacedRegion& placed) { return placed.region->is_dynamic; });
-  if (first == layout.regions().end() || layout.extra_bytes() == first->shift) return std::nullopt;
+  if (first == layout.regions().end() || layout.extra_bytes() <= first->shift) return std::nullopt;
   return Step{fmt::format("Keep {} extern, and launch with {} of dynamic shared memory.",
                           first->region->array.name,
                           counted(layout.extra_bytes() - first->shift, "more byte"))};
@@ -225,7 +227,7 @@ std::vector<Step> steps_of(const Choice& choice, const BankParameters& banks) {
   std::vector<std::string> moves;
   for (const PlacedRegion& placed : choice.layout.regions()) {
     if (!placed.map.is_identity()) steps.push_back(step_for(placed));
-    if (placed.shift != 0)
+    if (placed.shift > 0)
       moves.push_back(fmt::format("{} by {}", name_of(*placed.region), counted(placed.shift, "byte")));
   }
   if (!moves.empty()) steps.push_back({fmt::format("To make room, this moves {}.", fmt::join(moves, ", "))});
