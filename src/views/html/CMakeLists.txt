@@ -1,5 +1,5 @@
 smemsim_library(page SOURCES page.cpp PRIVATE Boost::headers fmt::fmt)
-foreach(asset page.html page.css page.js)
+foreach(asset page.html page.css page.js page_saving.js page_tips.js)
   smemsim_embed(smemsim_page ${asset} ${asset})
 endforeach()
 

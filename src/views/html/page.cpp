@@ -20,6 +20,9 @@ constexpr std::string_view kStyle =
     ;
 constexpr std::string_view kScript =
 #include "page.js.inc"
+// These use it.
+#include "page_saving.js.inc"
+#include "page_tips.js.inc"
     ;
 
 std::string as_html_text(std::string_view text) {

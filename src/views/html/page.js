@@ -32,9 +32,23 @@ function svg(tag, attributes = {}, ...children) {
   return filled(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 }
 
-/** `1,234,567` */
+function clamp(value, low, high) {
+  return Math.max(low, Math.min(value, high));
+}
+
+const measuringPen = document.createElement('canvas').getContext('2d', {willReadFrequently: true});
+
+/** In pixels, in the typeface of drawings. */
+function textWidth(text, font = '12px') {
+  measuringPen.font = `${font} Arial, Helvetica, sans-serif`;
+  return measuringPen.measureText(text).width;
+}
+
+/** `1,234,567`. It rounds as the terminal does: the exact binary value, and a tie to the even digit. */
 function grouped(number, decimals = 0) {
-  return number.toLocaleString('en-US', {minimumFractionDigits: decimals, maximumFractionDigits: decimals});
+  const isTie = Math.abs(number) * 2 ** (decimals + 1) % 2 === 1;
+  const digits = number.toFixed(decimals).replace(/[13579]$/, odd => isTie ? odd - 1 : odd);
+  return digits.replace(/\d+/, whole => whole.replace(/\B(?=(\d{3})+$)/g, ','));
 }
 
 /** `1 lane`, `1,024 lanes` */
@@ -57,8 +71,45 @@ function figures(pairs) {
       pairs.map(([value, label]) => html('div', {}, html('b', {}, value), html('span', {}, label))));
 }
 
-/** From pairs of colour and label. */
+/** From pairs of swatch and label. A swatch is a colour, or SVG shapes around the point (0, 0), up to 24 by 14. */
 function legend(pairs) {
-  return html('div', {class: 'legend'},
-      pairs.map(([colour, label]) => html('span', {}, html('i', {style: `background: ${colour}`}), label)));
+  const swatch = shape => typeof shape === 'string' ?
+      svg('svg', {width: 14, height: 14, viewBox: '-7 -7 14 14'},
+          svg('rect', {class: 'swatch', x: -5.5, y: -5.5, width: 11, height: 11, rx: 2, style: `fill: ${shape}`})) :
+      svg('svg', {width: 24, height: 14, viewBox: '-12 -7 24 14'}, shape);
+  return html('div', {class: 'legend'}, pairs.map(([shape, label]) => html('span', {}, swatch(shape), label)));
 }
+
+/** Shows `data.changes`, the sentences that say what `--set` and `-D` changed. Every saved figure repeats them. */
+function changesNote() {
+  return data.changes?.length > 0 && html('p', {id: 'changes'}, data.changes.join(' '));
+}
+
+/** Code with a button that copies it. Where the browser forbids that, the button selects the code. */
+function copyable(text) {
+  const code = html('code', {}, text);
+  const click = async () => {
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+      button.textContent = 'Copied';
+    } catch {
+      getSelection().selectAllChildren(code);
+      button.textContent = 'Selected';
+    }
+  };
+  const button = html('button', {click, blur: () => button.textContent = 'Copy', 'aria-live': 'polite'}, 'Copy');
+  return html('div', {class: 'copyable'}, code, button);
+}
+
+/** Calls `redraw` for a new width of the window, a new theme, and printing, which is always light. */
+function whenLookChanges(redraw) {
+  let width = innerWidth;
+  addEventListener('resize', () => {
+    if (width !== innerWidth) redraw();
+    width = innerWidth;
+  });
+  matchMedia('screen and (prefers-color-scheme: dark)').addEventListener('change', () => redraw());
+  for (const event of ['beforeprint', 'afterprint']) addEventListener(event, () => redraw());
+}
+addEventListener('beforeprint', () => document.documentElement.classList.add('light'));
+addEventListener('afterprint', () => document.documentElement.classList.remove('light'));
