@@ -23,8 +23,8 @@ std::string page_of(const std::string& trace, std::vector<std::string> options =
   return read_file(folder.path("page.html"));
 }
 
-std::string result_of(const std::string& page, const std::string& script = "return main.innerText;") {
-  const Visit seen = visit(page, "const all = query => [...document.querySelectorAll(query)];" + script);
+std::string result_of(const std::string& page, const std::string& script = "return main.textContent;") {
+  const Visit seen = visit(page, script, {kLaptop});
   EXPECT_THAT(seen.console, IsEmpty());
   return seen.result;
 }
@@ -80,7 +80,7 @@ TEST_F(ReportPage, TimelinesHoldEveryBusyCycleOfEveryKernel) {
       const column = timeline.banks[3][1].indexOf('z');
       const pixel = chart.canvas.getContext('2d').getImageData(chart.xOf(column + 0.5), 3 * chart.pitch + 1, 1, 1);
       return [timeline.banks[3].map(layer => cycles([layer])), cycles(timeline.banks[4]),
-              cycles(timeline.slots.flat()) === summary.warp_cycles, pixel.data, main.innerText].join(' ');)"),
+              cycles(timeline.slots.flat()) === summary.warp_cycles, pixel.data, main.textContent].join(' ');)"),
               AllOf(testing::StartsWith("5,124 1 true 213,94,0,255 "), HasSubstr("Every cycle is drawn")));
 }
 
@@ -91,7 +91,7 @@ TEST_F(ReportPage, DraggingZoomsAndAWindowShowsSingleCycles) {
       const canvas = all('canvas')[0], box = canvas.getBoundingClientRect(), before = resolution.textContent;
       for (const [type, x] of [['pointerdown', 300], ['pointermove', 350], ['pointerup', 400]])
         canvas.dispatchEvent(new PointerEvent(type, {clientX: box.x + x, clientY: box.y + 2}));
-      return [timelineView.first > 0, timelineView.end < columnCount / 2, tip.textContent, before].join(' ');)"),
+      return [timelineView.first > 0, timelineView.end < columnCount / 2, timelineView.tip.textContent, before].join(' ');)"),
       AllOf(testing::StartsWith("true true bank 0, cycles "), HasSubstr("Aggregated: each column sums")));
   EXPECT_THAT(
       result_of(page_of(trace, {"--from", "20000", "--to", "20500"})),
