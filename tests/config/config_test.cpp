@@ -155,7 +155,7 @@ TEST_F(ConfigFiles, AHashIsAListOfMasks) {
 
 TEST(Fits, SaySoWhenTheyAreSet) {
   const Config designed =
-      Config::load("hopper").with(std::vector<Override>{{"Crossbar.Slots", "3"}, {"banks.ports", "2"}});
+      Config::load("hopper").with(std::vector<Override>{{"Crossbar.Slots", "4"}, {"banks.ports", "2"}});
   EXPECT_THAT(fit_warnings({&designed, 1}), testing::ElementsAre(HasSubstr("crossbar.slots is a fit")));
 }
 
