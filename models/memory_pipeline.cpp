@@ -16,7 +16,7 @@ MemoryPipeline::MemoryPipeline(const Parameters& parameters, Timebase& timebase,
       requests_("requests", parameters.crossbar.queue_depth),
       credits_("credits", parameters.crossbar.queue_depth, parameters.crossbar.data_words),
       verdicts_("verdicts", kMaxWarps),
-      results_("results", parameters.crossbar.load_latency + kWarpSize),
+      results_("results", most_results_under_way(parameters.crossbar)),
       proposals_("proposals", kWavefrontLinkDepth),
       commands_("commands", kWavefrontLinkDepth),
       responses_("responses", kWavefrontLinkDepth) {

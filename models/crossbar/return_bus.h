@@ -16,6 +16,11 @@ inline unsigned cycles_on_return_bus(const CrossbarParameters& crossbar, const O
   return op.returns_values() ? phases * crossbar.return_cycles : 0;
 }
 
+/// The crossbar takes nothing from the banks while so many accesses have left them and not yet completed.
+inline unsigned most_results_under_way(const CrossbarParameters& crossbar) {
+  return crossbar.load_latency + kWarpSize;
+}
+
 struct ReturnTrip {
   CycleWindow on_bus{};  ///< empty if there is no value to return
   Cycle completion = 0;

@@ -30,6 +30,7 @@ target_link_libraries(smemsim PRIVATE
   smemsim_native
   smemsim_sweep
   smemsim_report
+  smemsim_timeline
   smemsim_wave)
 target_compile_definitions(smemsim PRIVATE SMEMSIM_VERSION="${PROJECT_VERSION}")
 target_compile_options(smemsim PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -47,9 +47,8 @@ void declare_options(CommandLine& line) {
       "simulate again without conflicts, to say what they cost; implies --estimate if the grid is known");
   line.option("max-conflicts", "N", "exit with status 1 if there are more bank conflicts");
   line.flag("lock-step", "run each module as a SystemC process of its own: slower, same results");
-  line.option(
-      "jobs,j", "N",
-      "simulate up to N kernels side by side (default 1), with the same output; not with --wave or --html");
+  line.option("jobs,j", "N",
+              "simulate up to N kernels side by side (default 1), with the same output; not with a view");
   add_view_options(line);
 }
 

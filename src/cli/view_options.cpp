@@ -4,16 +4,18 @@
 
 #include <algorithm>
 
+#include "src/cli/input_options.h"
 #include "src/support/text.h"
 #include "src/views/html/report_page.h"
+#include "src/views/timeline/timeline.h"
 #include "src/views/wave/waveform.h"
 
 namespace smemsim::cli {
 namespace {
 
 CycleWindow read_window(const CommandLine& line) {
-  if ((line.has("from") || line.has("to")) && !line.has("wave") && !line.has("html"))
-    line.fail("--from and --to need --wave or --html");
+  if ((line.has("from") || line.has("to")) && !line.has("wave") && !line.has("timeline") && !line.has("html"))
+    line.fail("--from and --to need --wave or --html or --timeline");
   const CycleWindow window{line.number("from").value_or(0), line.number("to").value_or(kNever)};
   if (window.from >= window.to)
     line.fail("--to is the first cycle left out, so it must be greater than --from");
@@ -25,15 +27,21 @@ CycleWindow read_window(const CommandLine& line) {
 void add_view_options(CommandLine& line) {
   line.section("Views");
   line.option("wave", "FILE.vcd", "record a waveform, and FILE.gtkw beside it for GTKWave");
+  line.option("timeline", "FILE.json", "record each access's stages as Chrome trace events, for Perfetto");
   line.option("html", "FILE", "write a report page with a heat map, a timeline and each site's banks");
-  line.option("from", "CYCLE", "start the waveform and the page's timeline at this cycle");
+  line.option("from", "CYCLE", "start the waveform and the timelines at this cycle");
   line.option("to", "CYCLE", "end them before this cycle");
 }
 
 Views::Views(const CommandLine& line, const Config& config, const std::string& input)
     : window_(read_window(line)) {
-  if (const auto path = line.text("wave"))
-    views_.push_back(make_waveform(*path, config.parameters(), window_));
+  if (const auto path = line.text("wave")) {
+    Changes changes = config.changes();
+    changes.definitions = read_definitions(line);
+    views_.push_back(make_waveform(*path, config.parameters(), changes, window_));
+  }
+  if (const auto path = line.text("timeline"))
+    views_.push_back(make_timeline(*path, config.parameters(), window_));
   if (const auto path = line.text("html"))
     views_.push_back(make_report_page(*path, input == "-" ? "<stdin>" : input, config, window_));
 }

@@ -8,7 +8,7 @@
 
 namespace smemsim::cli {
 
-/// `--wave`, `--html`, `--from` and `--to`.
+/// `--wave`, `--timeline`, `--html`, `--from` and `--to`.
 void add_view_options(CommandLine& line);
 
 /// The files that those options ask for. A path that cannot be written is refused on construction.

@@ -62,7 +62,8 @@ class LifeObserver : public Observer {
   virtual void on_life(const AccessLife& life) = 0;
 
   const RunWindow& window() const { return window_; }
-  /// Of the current kernel.
+  // Of the current kernel.
+  std::size_t kernel_index() const { return kernel_; }
   SourcePlaces& places() { return places_; }
   Cycle on_time_line(Cycle cycle) const { return window_.kernel_start() + cycle; }
 

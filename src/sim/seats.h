@@ -1,7 +1,9 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
 
+#include "models/banks/bank_command.h"
 #include "models/crossbar/bank_map.h"
 #include "models/isa/instruction.h"
 #include "models/isa/word_masks.h"
@@ -9,6 +11,10 @@
 // What the views of a wavefront share.
 
 namespace smemsim {
+
+constexpr std::string_view name_of(BankAction action) {
+  return !writes(action) ? "read" : reads(action) ? "update" : "write";
+}
 
 /// Where one word of one lane's access lies in the banks.
 struct Seat {

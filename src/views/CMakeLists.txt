@@ -1,4 +1,5 @@
 add_subdirectory(report)
 add_subdirectory(explain)
 add_subdirectory(html)
+add_subdirectory(timeline)
 add_subdirectory(wave)

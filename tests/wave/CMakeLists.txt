@@ -1,2 +1,2 @@
-smemsim_test(wave SOURCES vcd.cpp waveform_test.cpp LINK nlohmann_json::nlohmann_json)
+smemsim_test(wave SOURCES timeline_test.cpp vcd.cpp waveform_test.cpp LINK nlohmann_json::nlohmann_json)
 add_dependencies(wave_test smemsim)

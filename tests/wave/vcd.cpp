@@ -23,7 +23,9 @@ Vcd::Vcd(const std::string& text) {
       end = time;
       if (std::exchange(first, false)) start = time;
     } else if (word[0] == 'b' && in >> code) {
-      changes[names.at(code)][end] = word.substr(1);
+      std::string& value = changes[names.at(code)][end];
+      if (value == "z" && word != "bz") edges[names.at(code)].insert(end);
+      value = word.substr(1);
     } else if (word[0] != '$') {
       changes[names.at(word.substr(1))][end] = word.substr(0, 1);
     }

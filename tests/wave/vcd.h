@@ -23,6 +23,8 @@ class Vcd {
 
   std::set<std::string> scopes;
   std::map<std::string, std::map<std::uint64_t, std::string>> changes;
+  /// The times at which a signal has passed through `z` on its way to a value.
+  std::map<std::string, std::set<std::uint64_t>> edges;
   std::uint64_t start = 0;
   std::uint64_t end = 0;
 };

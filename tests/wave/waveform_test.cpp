@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -6,6 +7,7 @@
 #include "src/support/text.h"
 #include "tests/common/files.h"
 #include "tests/common/program.h"
+#include "tests/wave/busy_trace.h"
 #include "tests/wave/vcd.h"
 
 namespace smemsim::test {
@@ -15,11 +17,31 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using Words = std::vector<std::string>;
 
-/// Two kernels with conflicts, a retry loop, a barrier, full queues and more blocks than fit at once.
-constexpr const char* kBusy =
-    "kernel first\nblock 96 shared=16000\ngrid 3\n"
-    "for i in 0..5\nall st.b32 [8 * tid]\nend\nall bar\nall ld.b64 [8 * (lane / 2)] gap=3\n"
-    "kernel second\nblock 64\nall atom.add.u32 [4 * (lane % 16)]\nall ld.b8 [lane] dep=1\n";
+void expect_slice(const Vcd& part, const Vcd& whole) {
+  for (const auto& [signal, values] : whole.changes) {
+    for (std::uint64_t time = part.start; time < part.end; ++time)
+      ASSERT_EQ(part.bits(signal, time), whole.bits(signal, time))
+          << signal << " at " << time << " from " << part.start;
+  }
+}
+
+std::map<std::uint64_t, std::vector<std::uint64_t>> cycles_by_value(const Vcd& vcd,
+                                                                    const std::string& signal) {
+  std::map<std::uint64_t, std::vector<std::uint64_t>> cycles;
+  for (std::uint64_t time = vcd.start; time < vcd.end; ++time) {
+    if (const auto value = vcd.number(signal, time)) cycles[*value].push_back(time);
+  }
+  return cycles;
+}
+
+/// Of some lines of a save file.
+Words signals_in(const std::string& saved) {
+  Words signals;
+  for (const std::string& line : split(saved, '\n')) {
+    if (line.starts_with('+')) signals.push_back(split(split(line, ' ').back(), '[').front());
+  }
+  return signals;
+}
 
 class Waveform : public testing::Test {
  protected:
@@ -77,6 +99,37 @@ TEST_P(WaveformOn, RecountsTheResultsAndLeavesThemUnchanged) {
   EXPECT_EQ(vcd.number("warp_scheduler.kernel", boundary), 2);
 }
 
+TEST_P(WaveformOn, FollowsEachAccessByItsIdThroughEveryModule) {
+  const Vcd vcd = record(kBusy, GetParam());
+  // By a signal's name with the numbers taken out, and then by id.
+  std::map<std::string, std::map<std::uint64_t, std::set<std::uint64_t>>> seen;
+  for (const auto& [signal, values] : vcd.changes) {
+    if (!signal.ends_with("access_id")) continue;
+    std::string kind = signal;
+    std::erase_if(kind, [](char letter) { return letter >= '0' && letter <= '9'; });
+    for (const auto& [id, cycles] : cycles_by_value(vcd, signal))
+      seen[kind][id].insert(cycles.begin(), cycles.end());
+  }
+  for (const nlohmann::json& access : results_["accesses"]) {
+    SCOPED_TRACE(access["access_id"].dump());
+    const auto in = [&](const std::string& prefix) {
+      return seen[prefix + "access_id"][access["access_id"]];
+    };
+    const std::uint64_t start =
+        access["kernel"] == 1 ? 0 : results_["kernels"][0]["cycles"].get<std::uint64_t>();
+    ASSERT_FALSE(in("warp_scheduler.scheduler_").empty());
+    EXPECT_EQ(*in("warp_scheduler.scheduler_").begin(), start + access["issue_cycle"].get<std::uint64_t>());
+    EXPECT_EQ(in("address_crossbar.").size(), access["wavefronts"]);
+    EXPECT_THAT(in("address_crossbar.service_slot_"), testing::IsSupersetOf(in("address_crossbar.")));
+    EXPECT_EQ(in("write_arbiter.").empty(), access["op"].get<std::string>().starts_with("ld"));
+    EXPECT_GE(in("banks.").size(), access["wavefronts"]);
+    EXPECT_FALSE(in("banks.bank_").empty());
+    EXPECT_EQ(in("address_crossbar.return_bus_").empty(), !access.contains("values"));
+    EXPECT_THAT(in("address_crossbar.completion_"),
+                ElementsAre(start + access["complete_cycle"].get<std::uint64_t>() - 1));
+  }
+}
+
 TEST_P(WaveformOn, AnyWindowIsASliceOfTheWhole) {
   const Vcd whole = record(kBusy, GetParam());
   const nlohmann::json results = results_;
@@ -89,11 +142,7 @@ TEST_P(WaveformOn, AnyWindowIsASliceOfTheWhole) {
     EXPECT_EQ(results_, results);
     ASSERT_EQ(part.start, from);
     ASSERT_EQ(part.end, std::min(from + 9, whole.end));
-    for (const auto& [signal, values] : whole.changes) {
-      for (std::uint64_t time = part.start; time < part.end; ++time)
-        ASSERT_EQ(part.bits(signal, time), whole.bits(signal, time))
-            << signal << " at " << time << " from " << from;
-    }
+    expect_slice(part, whole);
   }
 }
 
@@ -147,15 +196,87 @@ TEST_F(Waveform, IsTheSameFileEveryTimeAndBesideAPage) {
 
 TEST_F(Waveform, HasASaveFileOfItsOwnSignalsInPipelineOrder) {
   const Vcd vcd = record(kBusy, "ada");
+  const std::string saved = read_file(folder_.path("out.gtkw"));
+  for (const std::string& signal : signals_in(saved)) EXPECT_TRUE(vcd.changes.contains(signal)) << signal;
   Words scopes;
-  for (const std::string& line : split(read_file(folder_.path("out.gtkw")), '\n')) {
-    if (!line.starts_with('+')) continue;
-    const std::string signal = split(split(line, ' ').back(), '[').front();
-    EXPECT_TRUE(vcd.changes.contains(signal)) << signal;
+  for (const std::string& signal : signals_in(saved.substr(saved.find("-all of")))) {
     if (const std::string scope = split(signal, '.').front(); scopes.empty() || scopes.back() != scope)
       scopes.push_back(scope);
   }
   EXPECT_THAT(scopes, ElementsAre("warp_scheduler", "address_crossbar", "write_arbiter", "banks"));
+}
+
+TEST_F(Waveform, OpensOnAConflictingAccessFromIssueToResult) {
+  const Vcd vcd =
+      record("0-6 ld.b32 [4 * lane]\n6 ld.b32 [8 * lane + 4] gap=99\n0 ld.b32 [0] gap=300", "ada");
+  const nlohmann::json& access = results_["accesses"].back();
+  const std::uint64_t id = access["access_id"];
+  const std::uint64_t issue = access["issue_cycle"];
+  const std::uint64_t result = access["complete_cycle"];
+  const std::string saved = read_file(folder_.path("out.gtkw"));
+  EXPECT_THAT(saved, HasSubstr(fmt::format("-access {}, 1 conflict\n", id)));
+  EXPECT_THAT(saved, HasSubstr(fmt::format(" {} {}\n[markername] Aissue\n", issue, result)));
+  EXPECT_THAT(saved, HasSubstr(fmt::format("[timestart] {}\n", issue - 1)));
+
+  const Words shown = signals_in(saved.substr(0, saved.find("-all of")));
+  EXPECT_THAT(shown,
+              testing::IsSupersetOf({"warp_scheduler.scheduler2_access_id", "address_crossbar.lane0_address",
+                                     "address_crossbar.lane16_address", "banks.bank1_access_id",
+                                     "address_crossbar.completion0_access_id"}));
+  for (const std::string& signal : shown) {
+    if (signal.ends_with("access_id")) {
+      EXPECT_THAT(cycles_by_value(vcd, signal)[id], testing::Not(testing::IsEmpty())) << signal;
+    }
+  }
+}
+
+// GTKWave would jump to the start of the waveform.
+TEST_F(Waveform, TheFirstScreenDoesNotReachPastTheEnd) {
+  record("0 ld.b32 [0]\n0 ld.b32 [8 * lane] dep=1", "ada");
+  EXPECT_THAT(read_file(folder_.path("out.gtkw")), HasSubstr("[timestart] 0\n"));
+  record("0 ld.b32 [8 * lane] gap=500", "ada");
+  EXPECT_THAT(read_file(folder_.path("out.gtkw")),
+              HasSubstr(fmt::format("[timestart] {}\n", result("cycles") - 32)));
+}
+
+TEST_F(Waveform, NamesAChangedChipInWordsThatStayText) {
+  record("param N = 1\n0 ld.b32 [N * 0]", folder_.write("$end.toml", "base = \"ada\""),
+         {"--set", "banks.count=33", "-D", "N=2"});
+  const std::string comment = split(read_file(path_), '\n').at(1);
+  EXPECT_THAT(comment, testing::AllOf(HasSubstr("banks.count=33 (was 32)"), HasSubstr("N=2")));
+  EXPECT_EQ(comment.find("$end"), comment.size() - 4);
+  EXPECT_THAT(read_file(folder_.path("out.gtkw")), HasSubstr("\n-banks.count=33\n"));
+}
+
+TEST_F(Waveform, KeepsEqualValuesOfSuccessiveWavefrontsApart) {
+  const Vcd vcd = record("0-1 ld.b32 [8 * lane]", "hopper");
+  const std::vector<std::uint64_t> grants = when(vcd, "address_crossbar.valid");
+  ASSERT_EQ(grants.back(), grants.front() + 3);
+  for (const char* const signal : {"address_crossbar.granted", "address_crossbar.wavefront"})
+    EXPECT_THAT(vcd.edges.at(signal), ElementsAre(grants[1], grants[3])) << signal;
+  EXPECT_THAT(vcd.edges.at("banks.bank2_row"), ElementsAre(grants[1] + 2, grants[3] + 2));
+  EXPECT_EQ(vcd.number("address_crossbar.lane17_address", grants[1]), std::nullopt);
+  EXPECT_EQ(vcd.number("address_crossbar.lane17_address", grants[2]), 8 * 17);
+}
+
+TEST_F(Waveform, HasAClockThatStopsInALongPause) {
+  const Vcd vcd = record("0 ld.b32 [0]\n0 ld.b32 [0] gap=4000000000", "hopper");
+  for (const std::uint64_t start : {std::uint64_t{0}, vcd.end - 20}) {
+    for (std::uint64_t time = start; time < start + 20; ++time)
+      EXPECT_EQ(vcd.number("warp_scheduler.clock", time), 1 - time % 2);
+  }
+  EXPECT_EQ(vcd.bits("warp_scheduler.clock", 5000), "z");
+}
+
+TEST_F(Waveform, ShowsABacklogOnTheReturnBusInAnyWindow) {
+  const char* const trace = "for i in 0..6\n0-1 ld.b128 [16 * lane]\n2 st.b32 [0]\nend";
+  const Words slow{"--set", "crossbar.return_cycles=8", "--set", "crossbar.load_latency=40"};
+  const Vcd whole = record(trace, "hopper", slow);
+  EXPECT_EQ(when(whole, "address_crossbar.return_bus_access_id").size(), 12 * 4 * 8);
+  EXPECT_EQ(whole.sum("address_crossbar.completions"), 18);
+  Words late = slow;
+  late.insert(late.end(), {"--from", "300"});
+  expect_slice(record(trace, "hopper", late), whole);
 }
 
 TEST_F(Waveform, SurvivesATripThroughGtkwavesConverters) {
@@ -167,21 +288,25 @@ TEST_F(Waveform, SurvivesATripThroughGtkwavesConverters) {
 }
 
 TEST_F(Waveform, AFailedRunLeavesOldFilesAsTheyWere) {
-  const Words views{"--wave", path_, "--html", folder_.write("out.html", "old")};
+  const Words views{"--wave",     path_,
+                    "--html",     folder_.write("out.html", "old"),
+                    "--timeline", folder_.write("out.json", "old")};
   for (const char* name : {"out.vcd", "out.gtkw"}) folder_.write(name, "old");
   EXPECT_EQ(run("0 ld.b32 [0]\n0 ld.b32 [2] gap=50\n", "ada", views).status, 2);
   Words late = views;
   late.insert(late.end(), {"--from", "18446744073709551614"});
   EXPECT_THAT(run("0 ld.b32 [0]\n", "ada", late).err, HasSubstr("the run is over by then"));
-  for (const char* name : {"out.vcd", "out.gtkw", "out.html"})
+  for (const char* name : {"out.vcd", "out.gtkw", "out.html", "out.json"})
     EXPECT_EQ(read_file(folder_.path(name)), "old");
-  EXPECT_EQ(files(), 3);
+  EXPECT_EQ(files(), 4);
 }
 
 TEST_F(Waveform, RefusesBadOptionsBeforeItReadsTheInput) {
   const std::vector<std::pair<Words, std::string>> cases{
       {{"--wave", folder_.path("absent/out.vcd")}, "cannot write"},
       {{"--html", folder_.path()}, "cannot write"},
+      {{"--timeline", folder_.path("absent/out.json")}, "cannot write"},
+      {{"--wave", path_, "--timeline", path_}, "two outputs"},
       {{"--wave", path_, "--html", path_}, "two outputs"},
       {{"--wave", folder_.path("out.fst")}, "vcd2fst"},
       {{"--wave", path_, "--from", "5", "--to", "5"}, "greater than --from"},

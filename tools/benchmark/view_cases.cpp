@@ -27,6 +27,11 @@ bool deep_window() {
                       slowdown({"--wave", "out.vcd", "--from", "1500000", "--to", "1501000"}), 1.25);
 }
 
+bool timeline_window() {
+  show("times the plain run", slowdown({"--timeline", "out.json", "--from", "1500000", "--to", "1501000"}));
+  return show_at_most("MB", static_cast<double>(std::filesystem::file_size("out.json")) / 1e6, 2);
+}
+
 bool report_page() {
   show("times the plain run", slowdown({"--html", "out.html"}));
   return show_at_most("MB", static_cast<double>(std::filesystem::file_size("out.html")) / 1e6, 5);
@@ -35,7 +40,9 @@ bool report_page() {
 }  // namespace
 
 std::vector<Case> view_cases() {
-  return {{"views/deep-window", deep_window}, {"views/report-page", report_page}};
+  return {{"views/deep-window", deep_window},
+          {"views/timeline-window", timeline_window},
+          {"views/report-page", report_page}};
 }
 
 }  // namespace smemsim::bench

@@ -53,7 +53,10 @@ double number_in(const Cell& cell) {
 }
 
 std::string json_string(std::string_view text) {
-  if (is_plain(text)) return std::string(1, '"').append(text).append(1, '"');
+  const auto needs_no_escape = [](char letter) {
+    return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
+  };
+  if (std::ranges::all_of(text, needs_no_escape)) return std::string(1, '"').append(text).append(1, '"');
   return printable_json(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 

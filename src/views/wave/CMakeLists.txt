@@ -1,4 +1,4 @@
 smemsim_library(wave
-  SOURCES gtkw.cpp kernel_dump.cpp pipeline_signals.cpp signal.cpp vcd_joiner.cpp waveform.cpp
+  SOURCES example_access.cpp gtkw.cpp kernel_dump.cpp pipeline_signals.cpp signal.cpp vcd_joiner.cpp waveform.cpp
   PUBLIC smemsim_sim
   PRIVATE smemsim::systemc_library)

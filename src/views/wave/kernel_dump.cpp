@@ -24,11 +24,10 @@ Cycle now() { return sc_core::sc_time_stamp().value() / duration(1).value(); }
 
 }  // namespace
 
-KernelDump::KernelDump(const sc_core::sc_module_name& name, const std::vector<Bundle*>& bundles,
-                       CycleWindow window)
-    : sc_module(name), bundles_(bundles), window_(window) {
+KernelDump::KernelDump(const sc_core::sc_module_name& name, PipelineSignals& signals, CycleWindow window)
+    : sc_module(name), signals_(signals), window_(window) {
   SC_METHOD(follow_window);
-  SC_METHOD(rest_bundles);
+  SC_METHOD(advance_signals);
   sensitive << next_cycle_;
   dont_initialize();
 }
@@ -44,16 +43,12 @@ void KernelDump::follow_window() {
     failure_ = std::current_exception();  // SystemC would lose its type
     return;
   }
-  rest_bundles();
+  advance_signals();
   if (window_.to != kNever) next_trigger(duration(window_.to - window_.from));
 }
 
-void KernelDump::rest_bundles() {
-  const Cycle cycle = now();
-  for (Bundle* const bundle : bundles_) {
-    if (bundle->end() <= cycle) bundle->rest();
-    if (bundle->end() != kNever && trace_ != nullptr) watch_bundles();
-  }
+void KernelDump::advance_signals() {
+  if (signals_.advance(now()) && trace_ != nullptr) watch_bundles();
 }
 
 void KernelDump::open() {
@@ -72,7 +67,7 @@ void KernelDump::open() {
   sc_core::sc_write_comment(trace_, "");  // SystemC opens the file at its first write
 
   trace_->set_time_unit(1, sc_core::SC_NS);
-  for (const Bundle* const bundle : bundles_) {
+  for (const Bundle* const bundle : signals_.bundles()) {
     for (const Signal& signal : bundle->signals()) signal.trace_in(trace_);
   }
 }

@@ -2,9 +2,8 @@
 
 #include <exception>
 #include <fstream>
-#include <vector>
 
-#include "src/views/wave/signal.h"
+#include "src/views/wave/pipeline_signals.h"
 
 namespace smemsim::wave {
 
@@ -12,7 +11,7 @@ namespace smemsim::wave {
 /// Make it before that kernel's simulation starts; the signals must outlive it.
 class KernelDump final : public sc_core::sc_module {
  public:
-  KernelDump(const sc_core::sc_module_name& name, const std::vector<Bundle*>& bundles, CycleWindow window);
+  KernelDump(const sc_core::sc_module_name& name, PipelineSignals& signals, CycleWindow window);
   ~KernelDump() override { close(); }
 
   /// Call it when a bundle has been driven, so that it comes to rest on time.
@@ -23,11 +22,11 @@ class KernelDump final : public sc_core::sc_module {
  private:
   using SC_CURRENT_USER_MODULE = KernelDump;
   void follow_window();
-  void rest_bundles();
+  void advance_signals();
   void open();
   void close();
 
-  const std::vector<Bundle*>& bundles_;
+  PipelineSignals& signals_;
   CycleWindow window_;
   sc_core::sc_event next_cycle_;
   sc_core::sc_trace_file* trace_ = nullptr;

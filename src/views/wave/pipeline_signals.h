@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "models/monitor.h"
@@ -9,16 +10,28 @@
 
 namespace smemsim::wave {
 
-/// Names the instruction that a stage is working on.
-struct RequestBundle : Bundle {
+inline constexpr unsigned kIdBits = 48;
+/// Stores complete together with a load that they have caught up with. So many of one cycle are named.
+inline constexpr unsigned kNamedCompletions = 4;
+
+/// Names the access that a stage is working on. What is no access has no `access_id`.
+struct AccessBundle : Bundle {
   using Bundle::Bundle;
+  void show(AccessId id, const WarpId& issuer, Cycle end);
+
+  Signal& access_id = add("access_id", kIdBits, Radix::kDecimal);
+  Signal& warp = add("warp", 8, Radix::kDecimal);
+  Signal& block = add("block", 64, Radix::kDecimal);
+};
+
+/// Also names the instruction.
+struct RequestBundle : AccessBundle {
+  using AccessBundle::AccessBundle;
   void show(const Request& request, Cycle end);
 
   Signal& valid = add("valid", 1, Radix::kFlag);
   Signal& op = add("op", 8 * 24, Radix::kText);
   Signal& line = add("line", 32, Radix::kDecimal);
-  Signal& warp = add("warp", 8, Radix::kDecimal);
-  Signal& block = add("block", 64, Radix::kDecimal);
 };
 
 struct IssueBundle : RequestBundle {
@@ -37,8 +50,25 @@ struct CrossbarBundle : RequestBundle {
   Signal& failed = add("failed", kWarpSize, Radix::kHex);
 };
 
-struct ArbiterBundle : Bundle {
+struct ServiceSlotBundle : Bundle {
   using Bundle::Bundle;
+  Signal& access_id = add("access_id", kIdBits, Radix::kDecimal);
+  Signal& owner = add("owner", 8, Radix::kDecimal);
+  Signal& accesses = add("accesses", 16, Radix::kDecimal);
+  Signal& idle_turns = add("idle_turns", 8, Radix::kDecimal);
+  Signal& turn = add("turn", 1, Radix::kFlag);
+};
+
+/// Names a wavefront behind the crossbar.
+struct WavefrontBundle : AccessBundle {
+  using AccessBundle::AccessBundle;
+  void show(const Transit& transit, Cycle end);
+
+  Signal& wavefront = add("wavefront", 16, Radix::kDecimal);
+};
+
+struct ArbiterBundle : WavefrontBundle {
+  using WavefrontBundle::WavefrontBundle;
   Signal& valid = add("valid", 1, Radix::kFlag);
   Signal& contending = add("contending", kWarpSize, Radix::kHex);
   Signal& winner = add("winner", 8, Radix::kDecimal);
@@ -50,6 +80,7 @@ struct BankBundle : Bundle {
   BankBundle(Name name, unsigned bytes) : Bundle(std::move(name)), width(bytes) {}
 
   unsigned width;
+  Signal& access_id = add("access_id", kIdBits, Radix::kDecimal);
   Signal& access = add("access", 8 * 6, Radix::kText);
   Signal& row = add("row", 32, Radix::kDecimal);
   Signal& byte_enables = add("byte_enables", width, Radix::kBinary);
@@ -59,8 +90,8 @@ struct BankBundle : Bundle {
 };
 
 /// What all banks have in common.
-struct CommandBundle : Bundle {
-  using Bundle::Bundle;
+struct CommandBundle : WavefrontBundle {
+  using WavefrontBundle::WavefrontBundle;
   Signal& tag = add("tag", 8, Radix::kDecimal);
 };
 
@@ -93,13 +124,17 @@ class PipelineSignals {
   const std::vector<Bundle*>& bundles() const { return bundles_; }
 
   void begin_kernel(std::uint64_t number);
+  /// Lets the values end and begin that are due by `cycle`. Returns whether more are still to come.
+  bool advance(Cycle cycle);
   void show_issue(Cycle cycle, unsigned scheduler, const Request& request);
   void show_warp(const WarpId& warp, WarpState state);
   void show_scheduler_queues(std::span<const unsigned> depths);
   void show_shared_queue(unsigned depth) { shared_queue_.set(depth); }
+  void show_service_turn(std::span<const ServiceSlot> slots, unsigned turn);
   void show_grant(Cycle cycle, const Transit& transit);
   void show_arbitration(Cycle cycle, const Transit& transit);
   void show_bank_access(Cycle cycle, const Transit& transit);
+  void show_return(Cycle cycle, const Request& request, ReturnTrip trip);
   void show_copy_pass(Cycle cycle, const CopyPass& pass);
   void show_mbarrier(Cycle cycle, const Job& job, const Mbarrier& mbarrier);
 
@@ -109,8 +144,16 @@ class PipelineSignals {
     Signal& warp;
     Signal& block;
   };
+  struct Result {
+    AccessId id;
+    WarpId issuer;
+    ReturnTrip trip;
+  };
 
   void add_slots(unsigned count);
+  void add_crossbar(const CrossbarParameters& crossbar);
+  void add_banks(const BankParameters& banks);
+  void show_results(Cycle cycle);
   void show_port(Cycle end, const Transit& transit, unsigned port);
 
   unsigned bank_count_;
@@ -126,12 +169,20 @@ class PipelineSignals {
   Bundle backlog_{{"warp_scheduler"}};
   Signal& shared_queue_ = backlog_.add("shared_queue", 16, Radix::kDecimal);
   std::vector<Signal*> scheduler_queues_;
-  MbarrierBundle mbarrier_{{"engines", "mbarrier_"}};
-  CopyBundle bulk_load_{{"engines", "bulk_load_"}};
-  CopyBundle bulk_store_{{"engines", "bulk_store_"}};
-  CrossbarBundle crossbar_{{"address_crossbar"}};
-  ArbiterBundle arbiter_{{"write_arbiter"}};
-  CommandBundle command_{{"banks"}};
+  MbarrierBundle mbarrier_{{"engines", "mbarrier_", "", "mbarrier"}};
+  CopyBundle bulk_load_{{"engines", "bulk_load_", "", "bulk load"}};
+  CopyBundle bulk_store_{{"engines", "bulk_store_", "", "bulk store"}};
+  std::deque<ServiceSlotBundle> service_slots_;
+  CrossbarBundle crossbar_{{"address_crossbar", "", "", "crossbar"}};
+  Bundle lanes_{{"address_crossbar", "", "the lanes' addresses", "crossbar"}};
+  PerLane<Signal*> addresses_{};
+  AccessBundle bus_{{"address_crossbar", "return_bus_", "", "return bus"}};
+  Bundle completions_{{"address_crossbar"}};
+  Signal& completion_count_ = completions_.add("completions", 16, Radix::kDecimal);
+  std::vector<Signal*> completed_;
+  std::deque<Result> results_;  ///< on their way back, in order
+  ArbiterBundle arbiter_{{"write_arbiter", "", "", "arbiter"}};
+  CommandBundle command_{{"banks", "", "", "banks"}};
   std::deque<BankBundle> banks_;  ///< all banks' first port, then their second, and so on
   std::vector<Bundle*> bundles_;
 };

@@ -51,6 +51,9 @@ class Bundle {
     std::string scope;
     std::string prefix{};  ///< of the signals' names
     std::string title{};   ///< of the group that a viewer folds them into; empty to keep them in view
+    /// The signals of one stage get their values together, and VcdJoiner draws an edge in all of them then.
+    /// Empty for signals that show a lasting state.
+    std::string stage{};
   };
 
   explicit Bundle(Name name) : name_(std::move(name)) {}

@@ -3,15 +3,24 @@
 #include <algorithm>
 #include <istream>
 #include <ostream>
+#include <sstream>
 #include <string>
 #include <utility>
 
 #include "src/support/error.h"
+#include "src/support/text.h"
 
 namespace smemsim::wave {
 namespace {
 
 constexpr std::size_t kBatchBytes = std::size_t{64} << 10;
+/// SystemC's codes are letters.
+constexpr char kClockCode = '!';
+/// The clock stops in a longer stretch without any change, which could otherwise fill a disk.
+constexpr Cycle kLongestClockedPause = 1000;
+
+std::string clock_in(Cycle cycle) { return {cycle % 2 == 0 ? '1' : '0', kClockCode, '\n'}; }
+std::string stamp(Cycle cycle) { return '#' + std::to_string(cycle) + '\n'; }
 
 void skip_past(std::istream& part, std::string_view keyword) {
   for (std::string line; std::getline(part, line) && !line.starts_with(keyword);) {
@@ -20,14 +29,39 @@ void skip_past(std::istream& part, std::string_view keyword) {
 
 }  // namespace
 
+VcdJoiner::VcdJoiner(std::ostream& out, std::span<Bundle* const> bundles, std::string_view comment)
+    : out_(out), comment_(printable(trim(comment))) {
+  std::ranges::replace(comment_, '$', '?');  // which would begin a keyword
+  for (const Bundle* const bundle : bundles) {
+    if (bundle->name().stage.empty()) continue;
+    Stage& stage = stages_[bundle->name().stage];
+    for (const Signal& signal : bundle->signals()) {
+      // A name needs the room of several cycles to be read.
+      Wire& wire = wires_[signal.path()] = {
+          .stage = &stage, .gets_edges = signal.bits() > 1 && signal.radix() != Radix::kText};
+      if (wire.gets_edges) stage.wires.push_back(&wire);
+    }
+  }
+}
+
 void VcdJoiner::copy_declarations(std::istream& part) {
-  out_ << "$version smemsim $end\n$comment A nanosecond stands for a cycle. $end\n$timescale 1 ns $end\n";
+  out_ << "$version smemsim $end\n$comment A nanosecond stands for a cycle. " << comment_
+       << " $end\n$timescale 1 ns $end\n";
   skip_past(part, "$scope");
-  int depth = 0;
+  std::string scope;
   for (std::string line; std::getline(part, line);) {
-    if (line.starts_with("$scope")) ++depth;
-    if (line.starts_with("$upscope") && --depth < 0) break;
+    if (line.starts_with("$upscope") && std::exchange(scope, "").empty()) break;
     out_ << line << '\n';
+    std::istringstream words(line);
+    std::string keyword;
+    std::string word;
+    std::string code;
+    words >> keyword >> word;
+    if (keyword == "$scope" && words >> scope && scope == kClockScope)
+      out_ << "$var wire 1 " << kClockCode << ' ' << kClock << " $end\n";
+    if (keyword != "$var" || !(words >> word >> code >> word)) continue;
+    if (const auto wire = wires_.find((scope + '.').append(word)); wire != wires_.end())
+      by_code_[code] = &wire->second;
   }
   out_ << "$enddefinitions $end\n";
 }
@@ -36,8 +70,11 @@ void VcdJoiner::append(std::istream& part, Cycle start, CycleWindow window) {
   const bool first = !std::exchange(declared_, true);
   if (first) copy_declarations(part);
   skip_past(part, "$dumpvars");
+  if (first) {
+    time_ = start + window.from;
+    changes_ += stamp(time_) + "$dumpvars\n" + clock_in(time_);
+  }
   advance(start + window.from);
-  if (first) changes_ += "$dumpvars\n";
   std::string line;
   while (std::getline(part, line) && line != "$end") add_change(line);
   if (first) changes_ += "$end\n";
@@ -64,12 +101,42 @@ void VcdJoiner::finish(Cycle end) {
 }
 
 void VcdJoiner::advance(Cycle time) {
-  if (std::exchange(time_, time) != time) changes_ += '#' + std::to_string(time) + '\n';
+  if (time == time_) return;
+  add_edges();
+  if (time - time_ > kLongestClockedPause) {
+    changes_ += stamp(time_ + 1) + 'z' + kClockCode + '\n';
+    time_ = time - 1;
+  }
+  while (time_ < time) {
+    ++time_;
+    changes_ += stamp(time_) + clock_in(time_);
+  }
+}
+
+// VCD has only changes, so a value that a stage repeats passes through `z` in no time. GTKWave draws an edge
+// there, and whoever asks for the value at that time gets the later one.
+void VcdJoiner::add_edges() {
+  for (const auto& [name, stage] : stages_) {
+    if (stage.changed_at != time_) continue;
+    for (const Wire* const wire : stage.wires) {
+      if (wire->change.empty() || wire->changed_at == time_) continue;
+      changes_.append("bz").append(wire->change, wire->change.find(' ')).push_back('\n');
+      changes_.append(wire->change).push_back('\n');
+    }
+  }
 }
 
 // SystemC spells out every bit of an undriven vector, where one stands for all. See Signal for `x`.
 void VcdJoiner::add_change(std::string_view line) {
-  if (line.starts_with("bZ") || line.starts_with("bx")) {
+  if (line.empty()) return;
+  const bool rests = line.starts_with("bZ") || line.starts_with("bx");
+  const std::string code(line.substr(line.starts_with('b') ? line.find(' ') + 1 : 1));
+  if (const auto known = by_code_.find(code); known != by_code_.end()) {
+    Wire& wire = *known->second;
+    wire.stage->changed_at = wire.changed_at = time_;
+    wire.change = wire.gets_edges && !rests ? line : "";
+  }
+  if (rests) {
     changes_ += "bz";
     line.remove_prefix(std::min(line.find(' '), line.size()));
   }

@@ -1,21 +1,29 @@
 #pragma once
 
 #include <iosfwd>
+#include <map>
+#include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
+#include <vector>
 
-#include "models/chip/cycle.h"
+#include "src/views/wave/signal.h"
 
 namespace smemsim::wave {
 
 /// Joins the VCD files that SystemC writes, one a kernel and all with the same signals, on one time line.
-/// It leaves out SystemC's date and root scope, so that equal runs give equal files.
+/// It leaves out SystemC's date and root scope, so that equal runs give equal files. It adds a clock, and an
+/// edge between the equal values of successive wavefronts.
 class VcdJoiner {
  public:
   /// The comment that must end each part. SystemC ignores a failed write, so only its absence shows one.
   static constexpr const char* kEndMark = "complete";
+  static constexpr std::string_view kClockScope = "warp_scheduler";
+  static constexpr std::string_view kClock = "clock";
 
-  explicit VcdJoiner(std::ostream& out) : out_(out) {}
+  /// `comment` may be any text.
+  VcdJoiner(std::ostream& out, std::span<Bundle* const> bundles, std::string_view comment);
 
   /// Adds the cycles `window` of a part whose cycle 0 is `start` on the time line.
   void append(std::istream& part, Cycle start, CycleWindow window);
@@ -23,12 +31,29 @@ class VcdJoiner {
   bool empty() const { return !declared_; }
 
  private:
+  struct Stage;
+  struct Wire {
+    Stage* stage = nullptr;
+    std::string change{};  ///< its latest, if that drives it and it gets edges
+    Cycle changed_at = kNever;
+    bool gets_edges = false;
+  };
+  struct Stage {
+    std::vector<Wire*> wires{};  ///< those that get edges
+    Cycle changed_at = kNever;
+  };
+
   void copy_declarations(std::istream& part);
   void advance(Cycle time);
   void add_change(std::string_view line);
+  void add_edges();
   void flush();
 
   std::ostream& out_;
+  std::string comment_;
+  std::map<std::string, Stage> stages_;
+  std::map<std::string, Wire> wires_;  ///< the signals of the stages, by path
+  std::unordered_map<std::string, Wire*> by_code_;
   std::string changes_;  ///< not yet written
   bool declared_ = false;
   Cycle time_ = kNever;

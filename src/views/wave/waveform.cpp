@@ -1,9 +1,13 @@
 #include "src/views/wave/waveform.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <filesystem>
 
 #include "src/sim/run_window.h"
 #include "src/support/output_file.h"
+#include "src/views/wave/example_access.h"
 #include "src/views/wave/gtkw.h"
 #include "src/views/wave/kernel_dump.h"
 #include "src/views/wave/pipeline_signals.h"
@@ -12,21 +16,35 @@
 namespace smemsim::wave {
 namespace {
 
+/// The most cycles from an event until the last signal that it drives has come to rest.
+Cycle longest_hold(const Parameters& parameters) {
+  const CrossbarParameters& crossbar = parameters.crossbar;
+  const Operation widest = Operation::plain(OpKind::kLoad, kMaxLaneWords * kWordBytes);
+  PerLane<Address> unmerged{};
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) unmerged[lane] = lane * widest.bytes;
+  const Cycle on_bus =
+      cycles_on_return_bus(crossbar, widest, PhasePlanner(parameters).plan(widest, unmerged, kAllLanes));
+  return std::max<Cycle>({parameters.warp_scheduler.issue_cycles,
+                          pass_cycles(parameters.banks, crossbar, kWarpSize * kMaxLaneWords),
+                          crossbar.load_latency + most_results_under_way(crossbar) * on_bus});
+}
+
 class Waveform final : public View, private Observer {
  public:
-  Waveform(const std::string& path, const Parameters& parameters, CycleWindow window)
+  Waveform(const std::string& path, const Parameters& parameters, const Changes& changes, CycleWindow window)
       : vcd_(path),
         window_(window),
         signals_(parameters),
-        longest_hold_(
-            std::max(parameters.warp_scheduler.issue_cycles,
-                     pass_cycles(parameters.banks, parameters.crossbar, kWarpSize * kMaxLaneWords))) {
+        joiner_(vcd_.stream(), signals_.bundles(),
+                fmt::format("Chip: {}. {}", parameters.name, fmt::join(changes.sentences(), " "))),
+        example_(window),
+        longest_hold_(longest_hold(parameters)) {
     // Nothing belongs beside a pipe or a device.
     if (!vcd_.path().is_stream())
       gtkw_.emplace(std::filesystem::path(path).replace_extension(".gtkw").string());
   }
 
-  std::vector<Observer*> observers() override { return {this}; }
+  std::vector<Observer*> observers() override { return {this, &example_}; }
   /// It starts early, to catch what is still under way in the window's first cycle.
   std::optional<CycleWindow> lock_step() const override { return with_lead_in(window_.in_kernel()); }
 
@@ -34,7 +52,7 @@ class Waveform final : public View, private Observer {
     const CycleWindow window = window_.in_kernel();
     heard_ = with_lead_in(window);
     signals_.begin_kernel(++kernels_);
-    if (window.to != 0) dump_ = std::make_unique<KernelDump>("waveform", signals_.bundles(), window);
+    if (window.to != 0) dump_ = std::make_unique<KernelDump>("waveform", signals_, window);
   }
   void end_kernel(const Kernel& /*kernel*/, const Totals& totals) override {
     const CycleWindow window = window_.in_kernel();
@@ -58,6 +76,9 @@ class Waveform final : public View, private Observer {
     signals_.show_scheduler_queues(depths);
   }
   void on_shared_queue(Cycle /*cycle*/, unsigned depth) override { signals_.show_shared_queue(depth); }
+  void on_service_turn(Cycle cycle, std::span<const ServiceSlot> slots, unsigned turn) override {
+    if (heard_.contains(cycle)) signals_.show_service_turn(slots, turn);
+  }
   void on_grant(Cycle cycle, const Transit& transit) override {
     if (hear(cycle)) signals_.show_grant(cycle, transit);
   }
@@ -73,14 +94,17 @@ class Waveform final : public View, private Observer {
   void on_bank_access(Cycle cycle, const Transit& transit) override {
     if (hear(cycle)) signals_.show_bank_access(cycle, transit);
   }
+  void on_return(Cycle cycle, const Request& request, ReturnTrip trip) override {
+    if (hear(cycle)) signals_.show_return(cycle, request, trip);
+  }
 
-  void finish(const RunResult& /*run*/) override {
+  void finish(const RunResult& run) override {
     if (joiner_.empty()) throw InputError({"--wave"}, "the input has no kernel to record");
     joiner_.finish(window_.covered().to);
     // A full disk must show before any file is put in place.
     vcd_.stream().flush();
     if (!gtkw_) return;
-    write_gtkw(*gtkw_, vcd_.path().text(), window_.covered().from, signals_.bundles());
+    write_gtkw(*gtkw_, vcd_.path().text(), signals_.bundles(), example_.screen(run));
     gtkw_->stream().flush();
   }
   void commit() override {
@@ -102,9 +126,10 @@ class Waveform final : public View, private Observer {
 
   OutputFile vcd_;
   std::optional<OutputFile> gtkw_;
-  VcdJoiner joiner_{vcd_.stream()};
   RunWindow window_;
   PipelineSignals signals_;
+  VcdJoiner joiner_;
+  ExampleAccess example_;
   Cycle longest_hold_;
   CycleWindow heard_;
   std::uint64_t kernels_ = 0;
@@ -117,8 +142,8 @@ class Waveform final : public View, private Observer {
 namespace smemsim {
 
 std::unique_ptr<View> make_waveform(const std::string& path, const Parameters& parameters,
-                                    CycleWindow window) {
-  return std::make_unique<wave::Waveform>(path, parameters, window);
+                                    const Changes& changes, CycleWindow window) {
+  return std::make_unique<wave::Waveform>(path, parameters, changes, window);
 }
 
 }  // namespace smemsim

@@ -9,6 +9,6 @@ namespace smemsim {
 
 /// Records the cycles `window` of a run as a VCD file at `path`, with a GTKWave save file beside it.
 std::unique_ptr<View> make_waveform(const std::string& path, const Parameters& parameters,
-                                    CycleWindow window);
+                                    const Changes& changes, CycleWindow window);
 
 }  // namespace smemsim
