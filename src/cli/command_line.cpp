@@ -91,6 +91,8 @@ bool CommandLine::parse(Arguments arguments) {
     std::vector<std::string> known;
     for (const auto& option : options.options()) known.push_back("--" + option->long_name());
     const std::string typed = split(error.get_option_name(), '=').front();
+    if (declares("format") && (typed == "--json" || typed == "--csv"))
+      fail(fmt::format("unknown option '{}'; did you mean '--format {}'?", typed, typed.substr(2)));
     std::erase_if(known, [&](const std::string& name) { return !is_slip_for(lower_case(typed), name); });
     const std::string hint = suggestion(typed, known);
     fail("unknown option " + in_quotes(typed) + (hint.empty() ? "; --help lists them" : hint));

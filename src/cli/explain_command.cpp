@@ -12,6 +12,7 @@
 #include "src/cli/chip_options.h"
 #include "src/cli/input_options.h"
 #include "src/cli/input_progress.h"
+#include "src/frontend/native/foreign_text.h"
 #include "src/support/text.h"
 #include "src/views/explain/explanation.h"
 #include "src/views/report/result_records.h"
@@ -42,11 +43,11 @@ bool wants_colour(const CommandLine& line) {
   return isatty(STDOUT_FILENO) != 0 && setting("NO_COLOR").empty() && setting("TERM") != "dumb";
 }
 
-/// An access may leave out its warp.
+/// An access may leave out its warp. A declaration has none.
 std::string as_trace(std::string_view access) {
   access = trim(access);
-  const bool names_warps =
-      std::isdigit(static_cast<unsigned char>(access.front())) != 0 || lower_case(access).starts_with("all ");
+  if (native::is_keyword(access.substr(0, access.find_first_of(" \t")))) return std::string(access);
+  const bool names_warps = std::isdigit(static_cast<unsigned char>(access.front())) != 0;
   const char* const warps = lower_case(access).starts_with("wgmma") ? "0-3 " : "0 ";
   return (names_warps ? "" : warps) + std::string(access);
 }
@@ -212,6 +213,7 @@ int explain_command(Arguments arguments) {
        "costs what it does. ACCESS is a line of a trace, which may leave out its warp.",
        {"--arch tesla,ada 'ld.b32 [4 * (lane & ~7)]'", "--arch all 'ld.b64 [8 * lane]' 'ld.b8 [lane]'",
         "--arch hopper 'st.b32 [0] data=100 + lane'",
+        "--arch ada 'shared float tile[32][33]' 'ld.b32 tile[lane][0]'",
         "traces/transpose.trace --arch hopper --site read_columns",
         "traces/lecture.trace --arch all --site all"}});
   declare_options(line);

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <csignal>
+#include <filesystem>
 #include <iostream>
 #include <vector>
 
@@ -70,7 +71,10 @@ int dispatch(Arguments arguments) {
     if (name == command.name) return command.run(arguments.subspan(1));
     known.emplace_back(command.name);
   }
-  const std::string hint = suggestion(name, known);
+  std::error_code absent;
+  const std::string hint = std::filesystem::is_regular_file(name, absent)
+                               ? "; a command such as 'run' comes before the file"
+                               : suggestion(name, known);
   throw InputError({"smemsim"},
                    "unknown command " + in_quotes(name) + (hint.empty() ? "; see 'smemsim --help'" : hint));
 }

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 
 #include "src/config/keys.h"
@@ -21,11 +22,35 @@ constexpr unsigned kMostBases = 16;
 constexpr std::size_t kLargestFile = 1 << 20;
 constexpr std::int64_t kFormatVersion = 1;
 
+std::string letters_and_digits(std::string_view text) {
+  std::string kept = lower_case(text);
+  std::erase_if(kept, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return kept;
+}
+
+/// Whether a user who typed `H100`, `rtx 4090`, `sm_90a` or `8.9` had this chip in mind.
+bool is_card_or_target(std::string_view typed, const Config& chip) {
+  const std::string wanted = letters_and_digits(typed);
+  const std::string target = letters_and_digits(chip.parameters().launch.target);
+  if (wanted == target || wanted == target + 'a' || "sm" + wanted == target) return true;
+  // A description is such as `AD102 (RTX 4090)`.
+  const std::string card = split(split(chip.description(), '(').back(), ')').front();
+  return wanted == letters_and_digits(card) || wanted == letters_and_digits(split(card, ' ').back());
+}
+
 std::string unknown_architecture(const std::string& name) {
+  const std::string unknown = "unknown architecture " + in_quotes(name);
   const std::vector<std::string> known = shipped_architectures();
+  std::vector<std::string> listed;
+  for (const std::string& arch : known) {
+    const Config chip = Config::load(arch);
+    if (is_card_or_target(name, chip))
+      return fmt::format("{}; did you mean '{}', which is {}?", unknown, arch, chip.description());
+    listed.push_back(fmt::format("{} ({})", arch, chip.parameters().launch.target));
+  }
   const std::string hint = suggestion(name, known);
-  return "unknown architecture " + in_quotes(name) +
-         (hint.empty() ? fmt::format("; give a .toml file or one of {}", fmt::join(known, ", ")) : hint);
+  return unknown +
+         (hint.empty() ? fmt::format("; give a .toml file or one of {}", fmt::join(listed, ", ")) : hint);
 }
 
 }  // namespace

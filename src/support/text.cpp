@@ -105,7 +105,10 @@ std::string suggestion(std::string_view typed, std::span<const std::string> know
   const std::string* nearest = nullptr;
   std::size_t least = 2 + wanted.size() / 3;
   for (const std::string& name : known) {
-    const std::size_t distance = edit_distance(wanted, lower_case(name));
+    // The first words of a name, such as `banks.width`, are as near to it as one slip.
+    const bool starts_it = wanted.size() > 2 && name.size() > wanted.size() && name.starts_with(wanted) &&
+                           std::string_view("._-").find(name[wanted.size()]) != std::string_view::npos;
+    const std::size_t distance = starts_it ? 1 : edit_distance(wanted, lower_case(name));
     if (distance < least) {
       least = distance;
       nearest = &name;

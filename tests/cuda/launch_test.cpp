@@ -121,6 +121,7 @@ TEST(PtxLaunch, RefusesOptionsThatCannotBeMeant) {
   for (const auto& [option, message] :
        std::map<std::string, std::string>{{"--arg=3=1", "the kernel has 3 parameters"},
                                           {"--arg=2=1.5", "'1.5' is not an integer of 32 bits"},
+                                          {"--arg=2=1,3=4", "each argument needs its own --arg"},
                                           {"--arg=2=4294967296", "is not an integer of 32 bits"},
                                           {"--buffer=2=zeros", "no such pointer or variable; it has 0, 1"},
                                           {"--buffer=0=random:u8:9..1", "a rising range"},

@@ -170,6 +170,15 @@ TEST(Explain, TakesSeveralAccessesOrOneInPieces) {
   EXPECT_THAT(prose("ada", "ld.b32 [0]", Words(19, "ld.b32 [0]")), HasSubstr("4 other sites are not shown"));
 }
 
+TEST(Explain, TakesDeclarationsBeforeAnAccess) {
+  EXPECT_THAT(prose("ada", "shared float tile[32][32]", {"ld.b32 tile[lane][0]"}),
+              HasSubstr("takes 32 wavefronts"));
+  EXPECT_THAT(prose("ada", "block 16 16",
+                    {"param PAD = 0", "__shared__ float tile[16][16 + PAD];",
+                     "all ld.b32 tile[threadIdx.x][threadIdx.y]", "-DPAD=2"}),
+              HasSubstr("takes 1 wavefront"));
+}
+
 TEST(Explain, RefusesWhatItCannotExplain) {
   const std::vector<std::pair<Words, std::string>> cases{
       {{}, "give an access"},

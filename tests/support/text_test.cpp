@@ -32,6 +32,8 @@ TEST(Text, SuggestsOnlyANearName) {
   const std::vector<std::string> known{"hopper", "pascal"};
   EXPECT_EQ(suggestion("Hoper", known), "; did you mean 'hopper'?");
   EXPECT_EQ(suggestion("radeon", known), "");
+  const std::vector<std::string> keys{"banks.ports", "banks.width_bytes"};
+  EXPECT_EQ(suggestion("banks.width", keys), "; did you mean 'banks.width_bytes'?");
 }
 
 }  // namespace

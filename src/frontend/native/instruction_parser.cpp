@@ -127,8 +127,10 @@ Operation InstructionParser::read_operation(Scanner& in) {
   const std::optional<Operation> op = parse_operation(word);
   if (!op) {
     const std::string unknown = "unknown operation " + in_quotes(word);
-    const std::string message = unknown_operation(word);
-    throw Fault(message == unknown ? unknown + suggestion(word, step_spellings()) : message);
+    std::string message = unknown_operation(word);
+    if (message == unknown) message += suggestion(word, step_spellings());
+    throw Fault(message == unknown ? unknown + "; an access is such as ld.b32, st.b128 or atom.add.u32"
+                                   : message);
   }
   spellings_.add(word, *op);
   return *op;

@@ -31,6 +31,7 @@ std::string read_keyword(Scanner& in) {
   if (parse_operation(word)) {
     throw Fault("name the warps before " + in_quotes(word) + ", such as '0', '0-7' or 'all'");
   }
+  if (word == "__syncthreads") throw Fault("a trace writes __syncthreads() as 'all bar'");
   const std::string hint = keyword_suggestion(word);
   if (!hint.empty()) throw Fault("unknown keyword " + in_quotes(word) + hint);
   in.fail_expecting("a warp's number, 'all' or a keyword such as 'block'");

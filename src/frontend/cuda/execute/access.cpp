@@ -395,7 +395,7 @@ class AccessStep {
       const std::uint32_t reserved = program.is_machine_code() ? program.reserved_bytes : 0;
       run.fail(statement_.origin,
                fmt::format("thread {} accesses shared address {}, but the block has {}; do --block, --arg "
-                           "and --dynamic-shared match the kernel?",
+                           "and --dynamic-shared match the kernel? If so, 'smemsim check' names the element",
                            warp_.index() * kWarpSize + lane,
                            static_cast<std::int32_t>(addresses_[lane] - reserved),
                            bytes ? counted(*bytes - reserved, "byte") : "nothing there"));

@@ -55,9 +55,11 @@ std::vector<std::uint8_t> read_fields(const std::string& text, Type plain, std::
     const auto type = colon == std::string::npos ? plain : parse_type(field.substr(0, colon));
     const auto bits = type && type->bits <= 64 ? parse_value(field.substr(colon + 1), *type) : std::nullopt;
     if (!type || !bits) {
-      throw InputError({where},
-                       fmt::format("{} is not {} of {} bits", in_quotes(field),
-                                   plain.is_real() ? "a number" : "an integer", type.value_or(plain).bits));
+      throw InputError(
+          {where},
+          fmt::format("{} is not {} of {} bits{}", in_quotes(field),
+                      plain.is_real() ? "a number" : "an integer", type.value_or(plain).bits,
+                      field.find('=') == std::string::npos ? "" : "; each argument needs its own --arg"));
     }
     if (!bytes.empty()) bytes.resize(aligned(offset + bytes.size(), type->bytes()) - offset);
     append_bits(bytes, *bits, type->bytes());

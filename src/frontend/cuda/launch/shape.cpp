@@ -29,7 +29,10 @@ std::string as_typed(const Extents& extents) { return fmt::format("{}", fmt::joi
 
 Extents check_block(const LaunchRules& rules, const std::string& file, const CudaOptions& options) {
   const auto block = options.block ? options.block : rules.required_block;
-  if (!block) throw InputError({file}, "give the size of the thread block with --block X[,Y[,Z]]");
+  if (!block)
+    throw InputError({file},
+                     "give the size of the thread block with --block X[,Y[,Z]], or have 'smemsim capture' "
+                     "take the launch from your program");
   if (const Extents required = rules.required_block.value_or(*block); required != *block)
     throw InputError({file}, "this kernel requires --block " + as_typed(required));
   if (!holds_at_most(*block, kMostThreads))
