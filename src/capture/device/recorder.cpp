@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "src/frontend/common/kernel_name.h"
-#include "src/frontend/cuda/launch/declarations.h"
+#include "src/frontend/cuda/source/declarator.h"
 #include "src/support/text.h"
 
 namespace smemsim::capture {

@@ -1,5 +1,5 @@
 # The stages, in order: parse, decode (into program) and assemble for PTX, or machine for a listing; then execute.
-# launch ties them to the user's options.
+# launch ties them to the user's options, and source finds declarations in the CUDA text.
 smemsim_library(cuda
   SOURCES
     cuda_input.cpp
@@ -23,11 +23,12 @@ smemsim_library(cuda
     execute/memory.cpp execute/polls.cpp execute/ptx_steps.cpp execute/step_writer.cpp
     execute/run.cpp execute/turns.cpp execute/uncertainty.cpp execute/unmodelled.cpp execute/warp.cpp
     execute/warp_state.cpp execute/warp_waits.cpp execute/marks.cpp execute/tracked_access.cpp execute/tracker.cpp
-    launch/arguments.cpp launch/buffer.cpp launch/kernel_choice.cpp launch/declarations.cpp launch/launched_kernel.cpp
+    launch/arguments.cpp launch/buffer.cpp launch/kernel_choice.cpp launch/launched_kernel.cpp
     launch/macros.cpp launch/options.cpp launch/shape.cpp
     launch/buffer_file.cpp launch/buffer_text.cpp launch/npy.cpp launch/option_files.cpp
     launch/chosen_code.cpp launch/targets.cpp
     launch/device_memory.cpp launch/parameter_use.cpp launch/signature.cpp
+    source/declarator.cpp source/source_code.cpp source/source_files.cpp source/tokens.cpp source/values.cpp
     toolkit/compiler.cpp toolkit/cubin.cpp toolkit/fat_binary.cpp toolkit/tool.cpp
   PUBLIC smemsim_common
   PRIVATE fmt::fmt)

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <utility>
 
+#include "src/frontend/common/kernel_name.h"
 #include "src/frontend/cuda/launch/chosen_code.h"
 #include "src/frontend/cuda/launch/kernel_choice.h"
 #include "src/frontend/cuda/launch/launched_kernel.h"
@@ -14,6 +15,8 @@
 #include "src/frontend/cuda/machine/listing.h"
 #include "src/frontend/cuda/toolkit/cubin.h"
 #include "src/frontend/cuda/toolkit/fat_binary.h"
+#include "src/support/disk_cache.h"
+#include "src/support/text.h"
 #include "src/support/file_names.h"
 
 namespace smemsim::cuda {
@@ -56,6 +59,34 @@ void respell_sources(Module& module, const std::string& file, const Module* ptx)
     if (std::error_code error; std::filesystem::equivalent(source, file, error)) source = file;
     if (source == kEmbeddedPtx && ptx != nullptr) source = ptx->file;
   }
+}
+
+/// Lines are left out, since an edit above a kernel moves them, and so are mangled names, some of which change
+/// with the file.
+std::string digest_of_code(const Routine& kernel) {
+  std::string code;
+  for (std::string_view rest = kernel.body.text; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    if (!trim(line).starts_with(".loc\t")) code += line.substr(0, line.find("_Z"));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  }
+  return digest_of(code);
+}
+
+std::shared_ptr<const KernelSource> source_of(const ChosenCode& code, const std::string& file,
+                                              const CudaChoice& choice) {
+  if (!code.ptx) return nullptr;
+  KernelSource source{file, choice.options.include_folders, choice.definitions};
+  for (const std::string& option : choice.options.compiler_options) {
+    const std::size_t equals = option.find('=');
+    if (option.starts_with("-I")) source.include_folders.push_back(option.substr(2));
+    if (option.starts_with("-D"))
+      source.definitions[option.substr(2, equals - 2)] = equals == option.npos ? "1" : option.substr(equals + 1);
+  }
+  for (const Routine& routine : code.ptx->routines) {
+    if (routine.is_kernel) source.digests[demangled_kernel_name(routine.name)] = digest_of_code(routine);
+  }
+  return std::make_shared<const KernelSource>(std::move(source));
 }
 
 class OneLaunch : public Input {
@@ -156,6 +187,7 @@ LoadedCode::LoadedCode(Form form, TextSource source, const CudaChoice& choice, s
   ChosenCode& code = *code_;
   if (ptx && !code.ptx) add_names(code, ptx->name(), ptx->read_rest(kLargestText));
   if (code.ptx) respell_sources(*code.ptx, file_, nullptr);
+  sources_ = std::make_shared<SourceFiles>(form == Form::kSource ? source_of(code, file_, choice) : nullptr);
   if (!code.listing) return;
   respell_sources(*code.listing, file_, code.ptx ? &*code.ptx : nullptr);
   if (auto note = note_on_target(code.listing->target_name, choice.options, code.own_target_failure))
@@ -173,7 +205,7 @@ std::unique_ptr<Kernel> LoadedCode::launch(const CudaChoice& choice) const {
       has_all_kernels_ ? choose_kernel(kernels_of(module), choice.kernel, file_) : code.kernel;
   return std::make_unique<LaunchedKernel>(module, routine_named(module, name),
                                           code.listing && code.ptx ? &*code.ptx : nullptr, file_, choice,
-                                          code.notes);
+                                          code.notes, *sources_);
 }
 
 std::unique_ptr<Input> open_launch(Form form, TextSource source, const CudaChoice& choice) {

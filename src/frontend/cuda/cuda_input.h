@@ -15,6 +15,7 @@
 namespace smemsim::cuda {
 
 class DeviceMemory;
+class SourceFiles;
 struct ChosenCode;
 struct Signature;
 
@@ -55,6 +56,7 @@ class LoadedCode {
  private:
   std::string file_;
   std::shared_ptr<ChosenCode> code_;
+  std::shared_ptr<SourceFiles> sources_;
   bool has_all_kernels_;
 };
 

@@ -370,7 +370,8 @@ LaneMask MarkedMemory::read_tags(const LaneBits& addresses, unsigned offset, Lan
 
 MarkedMemory::Piece MarkedMemory::read_slowly(Address address, unsigned bytes) const {
   const std::size_t word = address / kWordBytes;
-  Piece piece{bytes == kWordBytes ? tags_[word] : mix(tags_[word], address % kWordBytes), arrays_[word]};
+  Piece piece{static_cast<Tag>(tags_[word] >> 8 * (address % kWordBytes) & bits_of_bytes(first_lanes(bytes))),
+              arrays_[word]};
   unsigned garbage = states_[word] & 0xfU;
   if (bytes > kWordBytes) garbage |= (states_[word + 1] & 0xfU) << kWordBytes;
   garbage = garbage >> address % kWordBytes & first_lanes(bytes);
@@ -388,9 +389,8 @@ void MarkedMemory::write_slowly(Address address, unsigned bytes, const Piece& pi
     const unsigned own = written & 0xfU;
     states_[word] = (states_[word] & ~(own | own << kBlankShift)) | (garbage & own);
     const bool is_first = word == address / kWordBytes;
-    tags_[word] = bytes < kWordBytes ? mix(tags_[word] + own, piece.tag)
-                  : is_first         ? piece.tag
-                                     : mix(piece.tag, 1);
+    const Tag tag = is_first ? piece.tag << 8 * (address % kWordBytes) : mix(piece.tag, 1);
+    tags_[word] ^= (tags_[word] ^ tag) & bits_of_bytes(own);
     arrays_[word] = is_first && bytes >= kWordBytes ? piece.array : kNoArray;
     if ((garbage & own) == 0) continue;
     if (reads_.size() <= word) reads_.resize(states_.size());
@@ -408,7 +408,7 @@ void MarkedMemory::overwrite(ByteRange range, Tag salt) {
   const std::size_t first = std::min<std::size_t>(range.from / kWordBytes, end);
   std::fill(states_.data() + first, states_.data() + end, 0);
   std::fill(arrays_.data() + first, arrays_.data() + end, kNoArray);
-  for (std::size_t word = first; word < end; ++word) tags_[word] = mix(word, salt);
+  for (std::size_t word = first; word < end; ++word) tags_[word] = mix(word - first, salt);
 }
 
 std::optional<Address> MarkedMemory::first_blank(ByteRange range) const {
@@ -424,6 +424,7 @@ void MarkedMemory::fill_blanks(Address address, unsigned bytes, Memory& memory) 
     const unsigned blank = 1U << (kBlankShift + address % kWordBytes);
     if ((states_[address / kWordBytes] & blank) == 0) continue;
     states_[address / kWordBytes] &= ~blank;
+    tags_[address / kWordBytes] &= ~bits_of_bytes(blank >> kBlankShift);
     memory.write(address, 1, {});
   }
 }

@@ -94,7 +94,7 @@ class MarkedRegisters {
 };
 
 /// The marks of a block's shared memory, or of a thread's local memory. Pieces are aligned and at most 8
-/// bytes.
+/// bytes. A piece of less than a word keeps as many bytes of its tag, whatever lies beside it.
 class MarkedMemory {
  public:
   /// Bytes that nothing has written are garbage from this address on.

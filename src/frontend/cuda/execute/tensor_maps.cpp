@@ -6,7 +6,7 @@
 #include <array>
 
 #include "models/isa/command.h"
-#include "src/frontend/cuda/launch/declarations.h"
+#include "src/frontend/cuda/source/declarator.h"
 #include "src/support/error.h"
 #include "src/support/text.h"
 

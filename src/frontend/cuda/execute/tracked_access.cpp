@@ -134,9 +134,12 @@ void Tracker::report_hoisted(WarpState& warp, const Statement& gate, LaneMask la
 void Tracker::describe_store(WarpState& warp, const Statement& statement, LaneMask lanes) {
   const Access& access = statement.access;
   if (access.parts.empty()) {
+    Marks fragment = registers_of(warp).read(statement.sources[1]);
     for (unsigned word = 0; word < access.op.words(); ++word) {
-      for (Word& value : data_[word]) value = mix(++salt_, 0);
+      for (unsigned lane = 0; lane < kWarpSize; ++lane)
+        data_[word][lane] = fragment.tags[lane] = mix(fragment.tags[lane], lane + 1);
     }
+    registers_of(warp).write(statement.sources[1], lanes, fragment);
   }
   for (std::size_t i = 0; i < access.parts.size(); ++i) {
     const Part& part = access.parts[i];
@@ -186,6 +189,7 @@ Piece Tracker::read_shared(const Threads& by, unsigned lane, Address address, un
   Piece piece = shared_.read(address, bytes);
   if (piece.garbage.bits == 0) return piece;
   shared_.fill_blanks(address, bytes, block_->shared);
+  piece.tag = shared_.read(address, bytes).tag;
   if (piece.garbage.read.site == UnwrittenRead::kNone)
     piece.garbage.read = {by.site, address + std::countr_zero(piece.garbage.bits) / 8,
                           by.warp * kWarpSize + lane};
@@ -219,6 +223,7 @@ void Tracker::load(WarpState& warp, const Statement& statement, const Places& pl
       if (const MarkedMemory* const local = local_of(warp, lane, address + part.bytes))
         take(lane, local->read(address, part.bytes));
     }
+    show_held(warp, places.shared, marks.tags, part.bytes);
     registers_of(warp).write(statement.results[i], places.lanes, marks);
   }
 }
@@ -234,20 +239,24 @@ void Tracker::load_matrix(WarpState& warp, const Statement& statement, const Pla
   for (std::size_t i = 0; i < access.parts.size(); ++i) {
     Marks marks;
     for (unsigned lane = 0; lane < kWarpSize && left == 0; ++lane) {
-      const auto [row, offset] = matrix_place(access.op, lane, access.parts[i], 0);
-      marks.tags[lane] = rows[offset / kWordBytes][row] + offset % kWordBytes;
+      for (unsigned half = 0; half < pieces; ++half) {
+        const auto [row, offset] = matrix_place(access.op, lane, access.parts[i], half);
+        const Tag tag = rows[offset / kWordBytes][row] >> 8 * (offset % kWordBytes);
+        marks.tags[lane] |= (tag & bits_in(kWordBytes / pieces)) << 16 * half;
+      }
     }
     for (const unsigned lane : Lanes(statement.results[i] && left != 0 ? places.lanes : 0)) {
       for (unsigned half = 0; half < pieces; ++half) {
         const auto [row, offset] = matrix_place(access.op, lane, access.parts[i], half);
         if (!has_lane(places.shared, row)) continue;
         const Piece piece = read_shared(by, row, places.addresses[row] + offset, kWordBytes / pieces);
-        marks.tags[lane] = half == 0 ? piece.tag : mix(marks.tags[lane], piece.tag);
+        marks.tags[lane] |= piece.tag << 16 * half;
         if (piece.garbage.bits != 0)
           marks.set_garbage(
               lane, {marks.garbage_at(lane).bits | piece.garbage.bits << 16 * half, piece.garbage.read});
       }
     }
+    if (statement.results[i]) show_held(warp, places.lanes, marks.tags, kWordBytes);
     registers_of(warp).write(statement.results[i], places.lanes, marks);
   }
 }
@@ -261,8 +270,10 @@ void Tracker::store(WarpState& warp, const Statement& statement, const Places& p
     const Part& part = access.parts[i];
     const LaneMask leaving = access.space == Space::kGlobal ? places.lanes : places.global;
     use(warp, statement.sources[i + 1], leaving, statement.origin, bits_in(part.bytes));
-    if (kept == 0) continue;
+    if (kept == 0 && !follows_values_) continue;
     const Marks& marks = registers_of(warp).read(statement.sources[i + 1], scratch_);
+    show_held(warp, is_matrix ? places.lanes : places.shared, marks.tags, part.bytes);
+    show_result(warp, places, leaving, marks.tags, part);
     for (const unsigned lane : Lanes(kept)) {
       const Piece piece{marks.tags[lane], marks.arrays[lane], marks.garbage_at(lane)};
       const std::uint64_t address = kU32.extend(places.addresses[lane]) + part.offset;
@@ -270,7 +281,7 @@ void Tracker::store(WarpState& warp, const Statement& statement, const Places& p
         const auto [row, offset] = matrix_place(access.op, lane, part, half);
         if (!has_lane(places.shared, row)) continue;
         shared_.write(places.addresses[row] + offset, 2,
-                      {piece.tag, kNoArray, {piece.garbage.bits >> 16 * half, piece.garbage.read}});
+                      {piece.tag >> 16 * half, kNoArray, {piece.garbage.bits >> 16 * half, piece.garbage.read}});
       }
       if (is_matrix) continue;
       MarkedMemory* const memory =
@@ -284,7 +295,9 @@ void Tracker::update(WarpState& warp, const Statement& statement, const Places& 
   const Operation& op = statement.access.op;
   const Threads by{warp.index(), places.shared, site_of(statement)};
   use(warp, statement.sources[1], places.lanes & ~places.shared, statement.origin, bits_in(op.bytes));
-  const Marks& operand = registers_of(warp).peek(statement.sources[1], scratch_);
+  const Marks& operand = registers_of(warp).read(statement.sources[1], scratch_);
+  show_held(warp, places.shared, operand.tags, op.bytes);
+  show_result(warp, places, places.lanes & ~places.shared, operand.tags, {.bytes = kWordBytes});
   Marks old;
   for (Tag& tag : old.tags) tag = mix(++salt_, 0);
   for (const unsigned lane : Lanes(places.shared)) {
@@ -305,24 +318,54 @@ void Tracker::move_whole(WarpState& warp, const Statement& statement, const Plac
   const unsigned step = std::min<unsigned>(op.bytes, kWordBytes);
   if (op.is_load()) {
     Marks marks = registers.read(statement.results.front());
-    for (Tag& tag : marks.tags) tag = mix(++salt_, 0);
+    auto& [last_part, fragment] = warps_[warp.index()].loading;
+    const bool goes_on = last_part != nullptr && last_part < &statement && last_part->origin.line == statement.origin.line;
+    marks.tags = goes_on ? fragment : Tags{};
+    for (const unsigned lane : Lanes(places.lanes & ~places.shared)) {
+      marks.tags[lane] =
+          mix(marks.tags[lane], has_lane(places.global, lane) ? tag_of_global(places.addresses[lane]) : ++salt_);
+    }
     for (const unsigned lane : Lanes(places.shared)) {
       for (unsigned offset = 0; offset < op.bytes; offset += step) {
-        const Garbage garbage = read_shared(by, lane, places.addresses[lane] + offset, step).garbage;
-        if (garbage.bits != 0) marks.set_garbage(lane, garbage);
+        const Piece piece = read_shared(by, lane, places.addresses[lane] + offset, step);
+        marks.tags[lane] = mix(marks.tags[lane], piece.tag);
+        if (piece.garbage.bits != 0) marks.set_garbage(lane, piece.garbage);
       }
     }
+    last_part = &statement;
+    fragment = marks.tags;
+    show_held(warp, places.shared, marks.tags, kWordBytes);
     return registers.write(statement.results.front(), places.lanes, marks);
   }
   use(warp, statement.sources[1], op.is_copy() ? places.shared : places.global, statement.origin,
       kU32.mask());
   const Marks& source = registers.peek(statement.sources[1], scratch_);
+  if (!op.is_copy()) show_result(warp, places, places.lanes & ~places.shared, source.tags, {.bytes = kWordBytes});
   for (const unsigned lane : Lanes(places.shared)) {
     const Garbage garbage = op.is_copy() ? Garbage{} : source.garbage_at(lane);
     for (unsigned offset = 0; offset < op.bytes; offset += step)
       shared_.write(places.addresses[lane] + offset, step,
                     {data_[offset / kWordBytes][lane], kNoArray, garbage});
   }
+}
+
+void Tracker::show_held(const WarpState& warp, LaneMask lanes, const Tags& tags, unsigned bytes) {
+  if (!follows_values_ || lanes == 0) return;
+  Tags values = tags;
+  for (Tag& value : values) value &= bits_in(bytes);
+  observer_.hold(warp.index(), lanes, values);
+}
+
+// An address that is unknown is left out, since a compiler has many ways to work it out.
+void Tracker::show_result(const WarpState& warp, const Places& places, LaneMask lanes, const Tags& tags,
+                          const Part& part) {
+  if (!follows_values_ || lanes == 0) return;
+  Tags results;
+  for (const unsigned lane : Lanes(lanes)) {
+    const Tag place = has_lane(places.global, lane) ? tag_of_global(places.addresses[lane] + part.offset) : 0;
+    results[lane] = mix(place, tags[lane] & bits_in(part.bytes));
+  }
+  observer_.deliver(warp.index(), lanes, results);
 }
 
 }  // namespace smemsim::cuda

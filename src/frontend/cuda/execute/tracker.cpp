@@ -31,6 +31,7 @@ BlockShape shape_of(const BlockState& block) {
 Tracker::Tracker(Run& run, BlockObserver& observer)
     : run_(run),
       observer_(observer),
+      follows_values_(observer.follows_values()),
       flag_loads_(find_flag_loads(run.program(), run.retry_loops())),
       hoisted_loads_(find_hoisted_loads(run.program())) {
   for (const Function& function : run.program().functions) {
@@ -87,6 +88,12 @@ void Tracker::use_range(const Threads& by, ByteRange range) {
   shared_.reach(range.to);
   if (const std::optional<Address> blank = shared_.first_blank(range))
     observer_.use_unwritten(by, *blank, by);
+  if (!follows_values_) return;
+  Tags contents{};
+  Tag& sum = contents[lowest_lane(by.lanes)];
+  for (Address word = range.from / kWordBytes; word < range.to / kWordBytes; ++word)
+    sum = mix(sum, shared_.read(word * kWordBytes, kWordBytes).tag);
+  observer_.deliver(by.warp, lane_bit(lowest_lane(by.lanes)), contents);
 }
 
 void Tracker::fence(const WarpState& warp, LaneMask lanes) {

@@ -80,6 +80,7 @@ class Tracker {
     std::optional<Wait> wait{};
     std::map<Address, Word> seen_phases{};
     std::vector<std::pair<const HoistedLoad*, LaneMask>> hoisted{};  ///< that have not come to their gates
+    std::pair<const Statement*, Tags> loading{};  ///< the latest part of a fragment, and the tags up to it
   };
 
   MarkedRegisters& registers_of(const WarpState& warp) { return warps_[warp.index()].registers; }
@@ -90,7 +91,7 @@ class Tracker {
   bool is_written_once(const Origin& origin) const;
   /// Reports the garbage among these `bits` of an operand.
   void use(WarpState& warp, Operand operand, LaneMask lanes, const Origin& origin, std::uint64_t bits);
-  /// Reports a range that an engine reads, if nothing has written some of it.
+  /// An engine reads the range. That is reported if nothing has written some of it.
   void use_range(const Threads& by, ByteRange range);
   void fence(const WarpState& warp, LaneMask lanes);
   void access_opaquely(WarpState& warp, const Statement& statement, LaneMask lanes);
@@ -109,9 +110,12 @@ class Tracker {
   void store(WarpState& warp, const Statement& statement, const Places& places);
   void update(WarpState& warp, const Statement& statement, const Places& places);
   void move_whole(WarpState& warp, const Statement& statement, const Places& places);
+  void show_held(const WarpState& warp, LaneMask lanes, const Tags& tags, unsigned bytes);
+  void show_result(const WarpState& warp, const Places& places, LaneMask lanes, const Tags& tags, const Part& part);
 
   Run& run_;
   BlockObserver& observer_;
+  bool follows_values_;
   BlockState* block_ = nullptr;
   std::unordered_set<const Statement*> flag_loads_;
   HoistedLoads hoisted_loads_;

@@ -55,12 +55,16 @@ std::vector<std::string> kernels_in(const Compiled& compiled, const std::string&
 /// Compiles the file. If it lacks the instance of a template that `choice.kernel` names, it compiles it again
 /// with that, whose mangled name goes to `choice`.
 Compiled compile(const std::string& path, CudaChoice& choice, const std::string& target, Kind kind) {
-  Compiled plain = compile_cuda(path, choice.definitions, choice.options, target, kind);
   const std::string wanted(trim(choice.kernel));
-  if (!wanted.ends_with('>') || (plain.ptx.empty() && plain.cubin.empty()) ||
-      std::ranges::any_of(kernels_in(plain, path),
-                          [&](const auto& name) { return names_kernel(wanted, name); }))
-    return plain;
+  const auto lacks_instance = [&] {
+    CudaOptions unedited = choice.options;
+    unedited.edited_files.clear();
+    const Compiled plain = compile_cuda(path, choice.definitions, unedited, target, kind);
+    return !(plain.ptx.empty() && plain.cubin.empty()) &&
+           std::ranges::none_of(kernels_in(plain, path), [&](const auto& name) { return names_kernel(wanted, name); });
+  };
+  if (!wanted.ends_with('>') || !lacks_instance())
+    return compile_cuda(path, choice.definitions, choice.options, target, kind);
   Compiled with = compile_cuda(path, choice.definitions, choice.options, target, kind, wanted);
   if (with.instance.empty() && with.log.find(".target ") == std::string::npos) {
     throw InputError(

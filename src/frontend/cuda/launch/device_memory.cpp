@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "src/frontend/cuda/launch/declarations.h"
+#include "src/frontend/cuda/source/declarator.h"
 #include "src/support/text.h"
 
 namespace smemsim::cuda {

@@ -13,6 +13,7 @@
 #include "src/frontend/cuda/launch/parameter_use.h"
 #include "src/frontend/cuda/launch/shape.h"
 #include "src/frontend/cuda/machine/decode.h"
+#include "src/frontend/cuda/source/declarator.h"
 #include "src/support/text.h"
 
 namespace smemsim::cuda {
@@ -77,7 +78,7 @@ Signature signature_for(const CudaOptions& options, const Routine& kernel, const
 }  // namespace
 
 LaunchedKernel::LaunchedKernel(const Module& module, const Routine& kernel, const Module* ptx,
-                               const std::string& file, const CudaChoice& choice, std::vector<Note> notes)
+                               const std::string& file, const CudaChoice& choice, std::vector<Note> notes, SourceFiles& sources)
     : kernel_(with_cluster(kernel, file, choice.options)),
       signature_(signature_for(choice.options, kernel, module, ptx, file)),
       names_(decode_for_names(ptx, kernel.name)),
@@ -89,9 +90,10 @@ LaunchedKernel::LaunchedKernel(const Module& module, const Routine& kernel, cons
       run_(program_, shape_of(file, choice.options), file,
            contents_of(program_, buffers_, device_ ? &*device_ : nullptr)),
       blocks_(choice.blocks ? *choice.blocks : *IndexSet::parse("0")),
-      info_{.name = std::string(kernel.name), .file = file},
+      info_{.name = std::string(kernel.name), .file = file, .source = sources.compiled()},
       first_notes_(std::move(notes)),
-      is_one_of_many_(choice.is_one_of_many) {
+      is_one_of_many_(choice.is_one_of_many),
+ sources_(sources) {
   if (blocks_.first_from(0) >= volume(run_.launch().grid)) {
     throw InputError({file},
                      fmt::format("--blocks matches none of the {} that --grid gives, which count from 0",
@@ -110,13 +112,13 @@ LaunchedKernel::LaunchedKernel(const Module& module, const Routine& kernel, cons
   info_.code = {module.listing ? KernelCode::Kind::kMachine : KernelCode::Kind::kPtx, module.target_name,
                 program_.registers};
   for (const SharedVariable& variable : program_.shared)
-    info_.arrays.push_back(describe(variable, choice.definitions));
+    info_.arrays.push_back(describe(variable));
   if (ptx != nullptr && program_.shared.empty() && (!names_ || !names_->shared.empty()))
     first_notes_.push_back(
         {"the arrays have no names, since the PTX does not show where the machine code has them"});
   BlockObserver* const observer = choice.options.observer;
   if (!program_.is_machine_code()) {
-    if (choice.options.joins) observer == nullptr ? assemble(program_) : remove_dead_code(program_);
+    if (choice.options.joins) choice.options.runs_as_written() ? remove_dead_code(program_) : assemble(program_);
     count_barriers(program_);
   }
   if (observer != nullptr) run_.observe(*observer);
@@ -173,16 +175,18 @@ const Statement* LaunchedKernel::first_use(const SharedVariable& variable) const
   return nullptr;
 }
 
-SharedArray LaunchedKernel::describe(const SharedVariable& variable, const Definitions& definitions) {
+SharedArray LaunchedKernel::describe(const SharedVariable& variable) {
   const std::uint32_t bytes = variable.declared->bytes;
   SharedArray array{plain_variable_name(variable.declared->name), variable.offset,
                     bytes > 0 ? bytes : run_.launch().dynamic_bytes.value_or(0)};
+  array.symbol = variable.declared->name;
+  array.alignment = variable.declared->alignment;
   for (const Variable* const alias : variable.aliases) array.name += " = " + plain_variable_name(alias->name);
   const Statement* const use = first_use(variable);
   const auto& files = (names_ ? *names_ : program_).module->source_files;
   if (variable.aliases.empty() && use != nullptr && use->origin.source.line != 0 &&
       files.contains(use->origin.source.file))
-    sources_.describe(array, {files.at(use->origin.source.file), use->origin.source.line}, definitions);
+    sources_.describe(array, info_.name, {files.at(use->origin.source.file), use->origin.source.line});
   // Instances of a template, and different functions, may use one name.
   const std::string name = array.name;
   for (unsigned number = 2; std::ranges::count(info_.arrays, array.name, &SharedArray::name) > 0; ++number) {

@@ -4,7 +4,7 @@
 #include "src/frontend/cuda/execute/run.h"
 #include "src/frontend/cuda/execute/step_writer.h"
 #include "src/frontend/cuda/launch/buffer.h"
-#include "src/frontend/cuda/launch/declarations.h"
+#include "src/frontend/cuda/source/source_files.h"
 #include "src/frontend/cuda/launch/device_memory.h"
 #include "src/frontend/cuda/launch/signature.h"
 
@@ -16,7 +16,7 @@ class LaunchedKernel : public Kernel {
   /// `file` is the one that the user gave: the PTX, or its source. `notes` are those of its compilation.
   /// For machine code, `ptx` is what it was assembled from, or null.
   LaunchedKernel(const Module& module, const Routine& kernel, const Module* ptx, const std::string& file,
-                 const CudaChoice& choice, std::vector<Note> notes);
+                 const CudaChoice& choice, std::vector<Note> notes, SourceFiles& sources);
 
   const KernelInfo& info() const override { return info_; }
   Site site(SiteId id) const override;
@@ -27,7 +27,7 @@ class LaunchedKernel : public Kernel {
   std::vector<Note> step_notes() const override { return step_log_.notes(program_.causes); }
 
  private:
-  SharedArray describe(const SharedVariable& variable, const Definitions& definitions);
+  SharedArray describe(const SharedVariable& variable);
   /// The first statement that names the array; null if none does.
   const Statement* first_use(const SharedVariable& variable) const;
 
@@ -51,7 +51,7 @@ class LaunchedKernel : public Kernel {
   KernelInfo info_;
   std::vector<Note> first_notes_;
   bool is_one_of_many_;
-  mutable SourceFiles sources_;
+  SourceFiles& sources_;
 };
 
 }  // namespace smemsim::cuda

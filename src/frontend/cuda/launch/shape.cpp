@@ -83,6 +83,11 @@ void check_static_bytes(const Program& program, const std::string& file) {
                                counted(bytes, "byte"), grouped(kMostStaticBytes)));
 }
 
+std::optional<std::uint32_t> dynamic_bytes_of(const CudaOptions& options) {
+  if (!options.dynamic_shared_bytes) return std::nullopt;
+  return *options.dynamic_shared_bytes + options.added_dynamic_bytes;
+}
+
 }  // namespace
 
 Routine with_cluster(Routine kernel, const std::string& file, const CudaOptions& options) {
@@ -97,7 +102,7 @@ Routine with_cluster(Routine kernel, const std::string& file, const CudaOptions&
 
 LaunchShape shape_of_launch(const Program& program, const std::string& file, const CudaOptions& options) {
   const LaunchShape launch{check_block(program.kernel->rules, file, options),
-                           check_grid(program, file, options), options.dynamic_shared_bytes,
+                           check_grid(program, file, options), dynamic_bytes_of(options),
                            options.max_instructions.value_or(CudaOptions::kDefaultMaxInstructions),
                            options.tensor_maps};
   if (launch.dynamic_bytes > kLargestAllocation)

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "src/frontend/cuda/launch/option_files.h"
+#include "src/frontend/cuda/toolkit/edited_copy.h"
 #include "src/frontend/cuda/toolkit/tool.h"
 #include "src/support/run_files.h"
 #include "src/support/text.h"
@@ -87,8 +88,9 @@ std::string instance_in(std::string_view ptx) {
 class Compilation {
  public:
   Compilation(const std::string& path, const CudaOptions& options, Words arguments,
-              const std::string& instance)
+              const std::string& instance, std::vector<std::string> sources_to_edit)
       : path_(path),
+        sources_to_edit_(std::move(sources_to_edit)),
         instance_(instance),
         options_(options),
         arguments_(std::move(arguments)),
@@ -110,6 +112,8 @@ class Compilation {
     key.insert(key.end(), arguments_.begin(), arguments_.end());
     key.push_back(fs::absolute(path_));
     if (!instance_.empty()) key.push_back(instance_);
+    if (sources_to_edit_.empty()) return key;
+    for (const auto& [file, text] : options_.edited_files) key.insert(key.end(), {fs::absolute(file), digest_of(text)});
     return key;
   }
 
@@ -120,7 +124,9 @@ class Compilation {
       sources.insert(fs::absolute(file));
     }
     const WorkFolder folder;
-    const std::string whole_path = checked(fs::absolute(path_));
+    std::optional<EditedCopy> copy;
+    if (!sources_to_edit_.empty()) copy.emplace(sources_to_edit_, options_.edited_files, path_);
+    const std::string whole_path = checked(copy ? copy->path_of(path_) : fs::absolute(path_).string());
     const std::string input =
         instance_.empty()
             ? whole_path
@@ -128,7 +134,9 @@ class Compilation {
                   "instance.cu",
                   fmt::format("#include \"{}\"\n#line 1 \"--kernel\"\n__device__ void* {}(void*){};\n",
                               whole_path, kInstanceHolder, instance_));
-    Words arguments = arguments_;
+    Words arguments;
+    for (const std::string& own : copy ? include_folders() : Words{}) arguments.push_back(folder_option(copy->path_of(own)));
+    arguments.insert(arguments.end(), arguments_.begin(), arguments_.end());
     arguments.push_back(input);
     if (wants_cubin) arguments.insert(arguments.end(), {"--keep", "--keep-dir", folder.path()});
     arguments.insert(arguments.end(), {"-MD", "-MF", folder.path("sources"), "-o", folder.path("output")});
@@ -139,7 +147,8 @@ class Compilation {
     entry[wants_cubin ? kCubin : kPtx] = nvcc_.product(outcome, folder, "output", path_);
     if (wants_cubin) entry[kPtx] = folder.read(fs::path(input).stem().string() + ".ptx");
 
-    const std::vector<std::string> read = sources_in(folder.read("sources"));
+    std::vector<std::string> read = sources_in(folder.read("sources"));
+    if (copy) restore(*copy, read, entry);
     // Without the list of headers, nothing could tell when a fault has been mended.
     if (read.empty() && !outcome.succeeded) return entry;
     sources.insert(write_target(path_));
@@ -168,13 +177,27 @@ class Compilation {
   }
 
  private:
-  /// The files in the user's folders that an `#include` could find in place of one of the sources.
-  std::string namesakes_of(const std::vector<std::string>& sources) const {
+  std::vector<std::string> include_folders() const {
     std::vector<std::string> folders = options_.include_folders;
-    folders.push_back(fs::absolute(path_).parent_path());
     for (const std::string& option : options_.compiler_options) {
       if (option.starts_with("-I")) folders.push_back(option.substr(2));
     }
+    return folders;
+  }
+
+  void restore(const EditedCopy& copy, std::vector<std::string>& read, Words& entry) const {
+    for (std::string& source : read) {
+      if (EditedCopy::edit_of(source, options_.edited_files) != nullptr)
+        throw InputError({source}, "it is included by a path that leads past its edited copy");
+      source = copy.restored(source);
+    }
+    for (const Word word : {kPtx, kLog}) entry[word] = copy.restored(entry[word]);
+  }
+
+  /// The files in the user's folders that an `#include` could find in place of one of the sources.
+  std::string namesakes_of(const std::vector<std::string>& sources) const {
+    std::vector<std::string> folders = include_folders();
+    folders.push_back(fs::absolute(path_).parent_path());
     std::string found;
     for (const std::string& folder : folders) {
       std::set<std::string, std::less<>> names;
@@ -195,6 +218,7 @@ class Compilation {
   }
 
   const std::string& path_;
+  std::vector<std::string> sources_to_edit_;  ///< all that the file as it is draws on; none without edits
   const std::string& instance_;
   const CudaOptions& options_;
   Words arguments_;
@@ -222,10 +246,18 @@ Compiled compile_cuda(const std::string& path, const Definitions& definitions, c
   if (fs::path(path).extension() != ".cu") arguments.insert(arguments.end(), {"-x", "cu"});
   std::ranges::move(nvcc_arguments({}, definitions, options), std::back_inserter(arguments));
 
-  const Compilation compilation(path, options, std::move(arguments), instance);
-  Words entry = cache_for(options).get(
-      compilation.key(), [&] { return compilation.make(wants_cubin); },
-      [&](const Words& kept) { return compilation.is_current(kept); });
+  const auto compile = [&](std::vector<std::string> sources_to_edit) {
+    const Compilation compilation(path, options, arguments, instance, std::move(sources_to_edit));
+    return cache_for(options).get(
+        compilation.key(), [&] { return compilation.make(wants_cubin); },
+        [&](const Words& kept) { return compilation.is_current(kept); });
+  };
+  Words entry = compile({});
+  if (!options.edited_files.empty()) {
+    std::vector<std::string> originals = sources_of(entry);
+    originals.push_back(fs::absolute(path));
+    entry = compile(std::move(originals));
+  }
   std::vector<std::string> sources = sources_of(entry);
   for (std::string& source : sources) {
     source = write_target(source);
