@@ -4,4 +4,5 @@ smemsim_library(advise
           xor_solver.cpp
   PUBLIC smemsim_estimate)
 
+add_subdirectory(edit)
 add_subdirectory(report)

@@ -19,6 +19,9 @@ enum class Verdict : std::uint8_t {
   kIncomplete,  ///< there are none in what was read, but traffic was left out
 };
 
+/// Estimates of two layouts that are equally good can differ by less than this ratio.
+inline constexpr double kClearDifference = 1.03;
+
 struct KernelAdvice {
   std::shared_ptr<const Profile> profile;
   Choice current{};
@@ -31,6 +34,8 @@ struct KernelAdvice {
   Cycle conflict_free_cycles = 0;  ///< of the excerpt, if every phase took one pass
   /// What the estimates of the choices assume, or why there are none.
   std::vector<Note> estimate_notes{};
+  std::vector<Choice> dropped{};         ///< edits that failed their trial
+  std::vector<std::string> obstacles{};  ///< sentences on why the source could not be edited
 
   Verdict verdict() const;
   bool is_complete() const;
@@ -39,6 +44,11 @@ struct KernelAdvice {
   bool is_simulated_whole() const { return profile->excerpt.accesses == profile->accesses; }
   bool conflicts_are_free() const {
     return current.bank_conflicts != 0 && conflict_free_cycles >= current.cycles;
+  }
+  bool conflicts_cost_nothing() const {
+    return current.bank_conflicts != 0 && current.estimate && is_complete() &&
+           static_cast<double>(current.estimate->conflict_free_cycles) * kClearDifference >
+               static_cast<double>(current.estimate->cycles);
   }
   /// The best choice in the chip's own bank mode, which a trace cannot change; `current` if there is none.
   const Choice& best_layout() const;
@@ -60,6 +70,10 @@ struct Options {
   std::uint32_t dynamic_bytes = 0;
   /// Called now and then with the accesses read so far.
   std::function<void(std::uint64_t)> on_progress{};
+  /// How many edits are tried side by side. More than 1 starts child processes.
+  unsigned jobs = 1;
+  /// Called now and then with how many of a kernel's edits have been tried, and how many are to be.
+  std::function<void(const Profile&, std::size_t, std::size_t)> on_trials{};
 };
 
 /// Reads the input once. What the input or the chip refuses throws InputError.

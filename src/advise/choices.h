@@ -11,6 +11,8 @@
 
 namespace smemsim::advise {
 
+struct Edit;
+
 /// One way to run a kernel, and what it costs.
 struct Choice {
   Layout layout{};
@@ -23,6 +25,7 @@ struct Choice {
   Cycle cycles = 0;                    ///< of the kernel's excerpt, once it has been simulated
   std::optional<Estimate> estimate{};  ///< of the kernel's first launch
   bool is_compiled = false;            ///< its figures are those of changed code, and not of moved addresses
+  std::shared_ptr<const Edit> edit{};  ///< null for a snippet
 };
 
 /// A region with the best allowed map of each family that helps, the best first. The last changes nothing.

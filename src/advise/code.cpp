@@ -9,26 +9,6 @@ namespace {
 
 std::string mask_text(Address mask) { return mask < 64 ? std::to_string(mask) : fmt::format("{:#x}", mask); }
 
-/// `operand` is a name or stands in parentheses.
-std::string term_text(const std::string& operand, const XorTerm& term) {
-  if (term.shift == 0) return fmt::format("({} & {})", operand, mask_text(term.mask));
-  if (term.shift < 0) return fmt::format("(({} & {}) << {})", operand, mask_text(term.mask), -term.shift);
-  return fmt::format("(({} >> {}) & {})", operand, term.shift, mask_text(term.targets()));
-}
-
-std::string index_text(const Padding& padding, const XorMap& xors) {
-  std::string padded = "i";
-  if (padding.bytes != 0) {
-    padded += padding.bytes < 0 ? " - i" : " + i";
-    if (padding.row_bytes != 1) padded += fmt::format(" / {}", padding.row_bytes);
-    if (std::abs(padding.bytes) != 1) padded += fmt::format(" * {}", std::abs(padding.bytes));
-    if (!xors.empty()) padded = '(' + padded + ')';
-  }
-  std::string text = padded;
-  for (const XorTerm& term : xors.terms()) text += " ^ " + term_text(padded, term);
-  return text;
-}
-
 /// `xors` acts on elements. Empty unless it takes every source from the row and puts it into the column.
 std::string subscripts_text(const std::string& name, std::uint32_t columns, const XorMap& xors) {
   if (!std::has_single_bit(columns) || xors.targets() >= columns || xors.sources() % columns != 0) return {};
@@ -53,6 +33,25 @@ std::string declaration_text(const Region& region, const std::vector<std::uint32
 }
 
 }  // namespace
+
+std::string term_text(const std::string& operand, const XorTerm& term) {
+  if (term.shift == 0) return fmt::format("({} & {})", operand, mask_text(term.mask));
+  if (term.shift < 0) return fmt::format("(({} & {}) << {})", operand, mask_text(term.mask), -term.shift);
+  return fmt::format("(({} >> {}) & {})", operand, term.shift, mask_text(term.targets()));
+}
+
+std::string index_text(const Padding& padding, const XorMap& xors) {
+  std::string padded = "i";
+  if (padding.bytes != 0) {
+    padded += padding.bytes < 0 ? " - i" : " + i";
+    if (padding.row_bytes != 1) padded += fmt::format(" / {}", padding.row_bytes);
+    if (std::abs(padding.bytes) != 1) padded += fmt::format(" * {}", std::abs(padding.bytes));
+    if (!xors.empty()) padded = '(' + padded + ')';
+  }
+  std::string text = padded;
+  for (const XorTerm& term : xors.terms()) text += " ^ " + term_text(padded, term);
+  return text;
+}
 
 Code code_for(const Region& region, const AddressMap& map) {
   const SharedArray& array = region.array;

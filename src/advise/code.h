@@ -18,6 +18,11 @@ struct Code {
   std::string cute{};         ///< the type, if the map is one of CuTe's swizzles
 };
 
+/// `operand` is a name or stands in parentheses.
+std::string term_text(const std::string& operand, const XorTerm& term);
+/// The new index of `i`. Both parts count in its units.
+std::string index_text(const Padding& padding, const XorMap& xors);
+
 Code code_for(const Region& region, const AddressMap& map);
 
 }  // namespace smemsim::advise

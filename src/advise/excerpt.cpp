@@ -22,7 +22,7 @@ class Replay : public Input, private Kernel {
   std::unique_ptr<Block> next_block() override {
     const Excerpt::KeptLaunch& launch = excerpt_.launches[launches_started_ - 1];
     if (blocks_started_ == launch.size()) return nullptr;
-    const Excerpt::KeptBlock& block = launch[blocks_started_++];
+    const Excerpt::KeptBlock& block = *launch[blocks_started_++];
     return std::make_unique<PackedBlock>(block.info, std::span(block.warps));
   }
 

@@ -16,7 +16,7 @@ struct Excerpt {
     BlockInfo info;
     std::vector<PackedStream> warps;
   };
-  using KeptLaunch = std::deque<KeptBlock>;
+  using KeptLaunch = std::deque<std::shared_ptr<const KeptBlock>>;
 
   std::deque<KeptLaunch> launches{};
   std::uint64_t accesses = 0;

@@ -65,8 +65,11 @@ class Profiler {
       profile_.shared_bytes = std::max(profile_.shared_bytes, allocation_bytes(chip_.sm, block_));
       profile_.reserved_bytes = std::max(profile_.reserved_bytes, std::min(unasked, chip_.sm.reserved_bytes));
     }
-    kept_ = has_room() ? &profile_.excerpt.launches.back().emplace_back() : nullptr;
-    if (kept_ != nullptr) *kept_ = {block_, std::vector<PackedStream>(block_.warps)};
+    kept_ = has_room() ? std::make_shared<Excerpt::KeptBlock>() : nullptr;
+    if (kept_ != nullptr) {
+      *kept_ = {block_, std::vector<PackedStream>(block_.warps)};
+      profile_.excerpt.launches.back().push_back(kept_);
+    }
     may_cut_ = true;
 
     std::vector<unsigned> running(block_.warps);
@@ -151,7 +154,7 @@ class Profiler {
   Kernel* kernel_ = nullptr;
   std::map<SiteId, std::size_t> place_of_site_;
   BlockInfo block_;
-  Excerpt::KeptBlock* kept_ = nullptr;
+  std::shared_ptr<Excerpt::KeptBlock> kept_;
   std::uint64_t kept_commands_ = 0;
   bool may_cut_ = true;
   Instruction instruction_;

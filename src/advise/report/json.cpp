@@ -3,6 +3,7 @@
 
 #include "src/advise/code.h"
 #include "src/advise/report/bank_picture.h"
+#include "src/advise/report/edit_wording.h"
 #include "src/advise/report/reports.h"
 #include "src/advise/report/wording.h"
 #include "src/frontend/common/notes.h"
@@ -53,19 +54,28 @@ Json json_of(const PlacedRegion& placed) {
   return json;
 }
 
-Json figures_of(const Choice& choice) {
+Json figures_of(const Choice& choice, const Choice& current) {
   Json json{{"wavefronts", choice.wavefronts},
             {"bank_conflicts", choice.bank_conflicts},
             {"cycles", choice.cycles},
             {"shared_bytes", choice.shared_bytes},
-            {"extra_bytes", choice.layout.extra_bytes()},
+            {"extra_bytes", std::int64_t{choice.shared_bytes} - current.shared_bytes},
             {"resident_blocks", choice.resident_blocks}};
   if (choice.estimate) json["estimate"] = Json::parse('{' + json_members(record_of(*choice.estimate)) + '}');
   return json;
 }
 
-Json json_of(const Choice& choice) {
-  Json json = figures_of(choice);
+Json json_of(const Edit& edit) {
+  return {{"patch", edit.rewrite.diff(Patch::kContextLines)},
+          {"added_dynamic_bytes", edit.added_dynamic_bytes},
+          {"registers", edit.registers},
+          {"checked_blocks", edit.checked_blocks},
+          {"other_kernels", edit.other_kernels}};
+}
+
+Json json_of(const Choice& choice, const Choice& current) {
+  Json json = figures_of(choice, current);
+  json["edit"] = choice.edit ? json_of(*choice.edit) : Json();
   json["summary"] = summary_of(choice);
   json["compiled"] = choice.is_compiled;
   json["bank_mode_bytes"] = choice.bank_mode ? Json(*choice.bank_mode) : Json();
@@ -89,10 +99,17 @@ Json json_of(const KernelAdvice& advice) {
             {"simulated_instructions", profile.excerpt.accesses},
             {"unavoidable_conflicts", advice.unavoidable_conflicts},
             {"conflict_free_cycles", advice.conflict_free_cycles},
-            {"current", figures_of(advice.current)},
+            {"current", figures_of(advice.current, advice.current)},
             {"choices", Json::array()},
             {"notes", Json::array()}};
-  for (const Choice& choice : advice.choices) json["choices"].push_back(json_of(choice));
+  for (const Choice& choice : advice.choices) json["choices"].push_back(json_of(choice, advice.current));
+  json["answer"] = answer_of(advice);
+  json["obstacles"] = advice.obstacles;
+  json["dropped"] = Json::array();
+  for (const Choice& choice : advice.dropped)
+    json["dropped"].push_back({{"summary", summary_of(choice)},
+                               {"reason", choice.edit->failure},
+                               {"patch", choice.edit->rewrite.diff(Patch::kContextLines)}});
   for (const Note& note : advice.notes())
     json["notes"].push_back(
         {{"text", note.text}, {"count", note.count}, {"leaves_out_traffic", note.leaves_out_traffic}});
@@ -168,7 +185,9 @@ void write_html(std::ostream& out, const Advice& advice, const std::string& inpu
     json["current"]["launch"] = launch_json(kernel, kernel.current);
     for (std::size_t index = 0; index < kernel.choices.size(); ++index) {
       json["choices"][index]["launch"] = launch_json(kernel, kernel.choices[index]);
-      add_words_and_pictures(json["choices"][index], advice.chip, *kernel.profile, kernel.choices[index]);
+      const Choice& choice = kernel.choices[index];
+      add_words_and_pictures(json["choices"][index], advice.chip,
+                             *(choice.edit ? choice.edit->profile : kernel.profile), choice);
     }
     page["kernels"].push_back(std::move(json));
   }

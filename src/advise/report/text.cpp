@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include <ostream>
+#include <sstream>
 
+#include "src/advise/report/edit_wording.h"
 #include "src/advise/report/reports.h"
 #include "src/advise/report/wording.h"
 #include "src/frontend/common/notes.h"
@@ -18,7 +20,7 @@ void write_table(std::ostream& out, const KernelAdvice& advice) {
   const auto add = [&](const std::string& name, const Choice& choice) {
     const unsigned lost =
         std::max(advice.current.resident_blocks, choice.resident_blocks) - choice.resident_blocks;
-    const std::int64_t extra = choice.layout.extra_bytes();
+    const std::int64_t extra = std::int64_t{choice.shared_bytes} - advice.current.shared_bytes;
     const auto [time, speed_up] = launch_cells(advice, choice);
     table.add_row({name, grouped(choice.wavefronts), grouped(choice.bank_conflicts), grouped(choice.cycles),
                    (extra < 0 ? "-" : "") + grouped(std::abs(extra)),
@@ -32,6 +34,25 @@ void write_table(std::ostream& out, const KernelAdvice& advice) {
   table.write(out);
 }
 
+/// With each hunk under its file and line.
+void write_diff(std::ostream& out, const std::string& lead, const std::string& diff) {
+  std::istringstream lines(diff);
+  std::string file;
+  bool has_header = false;
+  for (std::string line; std::getline(lines, line);) {
+    std::ranges::replace(line, '\t', ' ');
+    if (line.starts_with("--- ") && lines.peek() == '+') {
+      file = trim(line.substr(4));
+      has_header = true;
+    } else if (line.starts_with("@@ ")) {
+      out << lead << printable(file) << ':' << std::max(std::stoul(line.substr(4)), 1UL) << '\n';
+    } else if (!std::exchange(has_header, false) && !line.starts_with('\\')) {
+      out << lead << line.front() << (trim(line).size() > 1 ? " " : "") << printable(trim(line.substr(1)))
+          << '\n';
+    }
+  }
+}
+
 void write_steps(std::ostream& out, std::size_t number, const std::vector<Step>& steps) {
   std::string lead = fmt::format("  {}. ", number);
   for (const Step& step : steps) {
@@ -39,6 +60,7 @@ void write_steps(std::ostream& out, std::size_t number, const std::vector<Step>&
     lead.assign(lead.size(), ' ');
     for (const auto& [what, code] : step.code)
       out << fmt::format("{}  {:<19}{}\n", lead, what, printable(code));
+    write_diff(out, lead + "  ", step.diff);
   }
 }
 
@@ -50,6 +72,8 @@ void write_kernel(std::ostream& out, const KernelAdvice& advice, const Advice& w
     out << '\n';
     write_steps(out, index + 1, steps_of(advice.choices[index], whole.chip.banks));
   }
+  if (!advice.dropped.empty()) out << "\n  Tried and dropped\n";
+  for (const std::string& line : dropped_edits(advice)) write_wrapped(out, "  - ", line);
   const std::vector<Note> notes = advice.notes();
   if (!notes.empty()) out << "\n  Notes\n";
   for (const Note& note : notes) write_wrapped(out, note.leaves_out_traffic ? "  ! " : "  - ", text_of(note));

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "src/advise/code.h"
+#include "src/advise/report/edit_wording.h"
 #include "src/frontend/common/code_words.h"
 #include "src/frontend/common/kernel_name.h"
 #include "src/support/text.h"
@@ -18,8 +19,6 @@ namespace {
 constexpr std::size_t kLongestList = 24;
 /// A gain of less than one part in this many is what a search finds in random addresses too.
 constexpr unsigned kSlightGain = 20;
-/// Estimates of two layouts that are equally good can differ by less than this ratio.
-constexpr double kClearDifference = 1.03;
 constexpr unsigned kKeplerBankBytes = 8;
 
 std::string verb_for(Family family) {
@@ -90,6 +89,7 @@ std::string bank_mode_text(const KernelAdvice& advice) {
 }
 
 std::string verdict_text(const KernelAdvice& advice) {
+  if (std::string text = verdict_on_edits(advice); !text.empty()) return text;
   if (advice.profile->accesses == 0)
     return advice.is_complete() ? "There are no shared-memory accesses."
                                 : "None of its accesses was simulated.";
@@ -147,7 +147,8 @@ void add_launch_findings(const KernelAdvice& advice, const std::string& board,
         fmt::format(" Choice {} is the fastest, and gains {}.", fastest - advice.choices.begin() + 1,
                     gain_text(now.cycles, cycles_of(*fastest)));
   }
-  findings.back() += " That leaves out any instructions that a new index needs.";
+  if (!advice.choices.front().is_compiled)
+    findings.back() += " That leaves out any instructions that a new index needs.";
 }
 
 }  // namespace
@@ -205,6 +206,7 @@ std::vector<std::string> findings_of(const KernelAdvice& advice, const std::stri
   }
   advice.current.estimate ? add_launch_findings(advice, board, findings)
                           : add_cycle_findings(advice, findings);
+  std::ranges::move(findings_on_edits(advice), std::back_inserter(findings));
   for (const std::string& array : advice.partly_used_arrays) {
     findings.push_back(
         fmt::format("Accesses to {} take only part of an element, and elements are kept whole. A separate "
@@ -224,6 +226,13 @@ std::vector<std::string> findings_of(const KernelAdvice& advice, const std::stri
 
 std::vector<Step> steps_of(const Choice& choice, const BankParameters& banks) {
   std::vector<Step> steps;
+  if (choice.edit) {
+    std::string action = summary_of(choice) + '.';
+    action.front() = static_cast<char>(std::toupper(action.front()));
+    steps = steps_of(*choice.edit);
+    steps.insert(steps.begin(), {.action = std::move(action), .diff = choice.edit->rewrite.diff(0)});
+    return steps;
+  }
   std::vector<std::string> moves;
   for (const PlacedRegion& placed : choice.layout.regions()) {
     if (!placed.map.is_identity()) steps.push_back(step_for(placed));

@@ -30,6 +30,7 @@ std::pair<std::string, std::string> launch_cells(const KernelAdvice& advice, con
 struct Step {
   std::string action;
   std::vector<std::pair<std::string, std::string>> code{};
+  std::string diff{};  ///< of an edit, without unchanged lines
 };
 
 std::vector<Step> steps_of(const Choice& choice, const BankParameters& banks);

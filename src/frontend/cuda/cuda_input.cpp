@@ -16,8 +16,8 @@
 #include "src/frontend/cuda/toolkit/cubin.h"
 #include "src/frontend/cuda/toolkit/fat_binary.h"
 #include "src/support/disk_cache.h"
-#include "src/support/text.h"
 #include "src/support/file_names.h"
+#include "src/support/text.h"
 
 namespace smemsim::cuda {
 namespace {
@@ -61,8 +61,8 @@ void respell_sources(Module& module, const std::string& file, const Module* ptx)
   }
 }
 
-/// Lines are left out, since an edit above a kernel moves them, and so are mangled names, some of which change
-/// with the file.
+/// Lines are left out, since an edit above a kernel moves them, and so are mangled names, some of which
+/// change with the file.
 std::string digest_of_code(const Routine& kernel) {
   std::string code;
   for (std::string_view rest = kernel.body.text; !rest.empty();) {
@@ -81,7 +81,8 @@ std::shared_ptr<const KernelSource> source_of(const ChosenCode& code, const std:
     const std::size_t equals = option.find('=');
     if (option.starts_with("-I")) source.include_folders.push_back(option.substr(2));
     if (option.starts_with("-D"))
-      source.definitions[option.substr(2, equals - 2)] = equals == option.npos ? "1" : option.substr(equals + 1);
+      source.definitions[option.substr(2, equals - 2)] =
+          equals == option.npos ? "1" : option.substr(equals + 1);
   }
   for (const Routine& routine : code.ptx->routines) {
     if (routine.is_kernel) source.digests[demangled_kernel_name(routine.name)] = digest_of_code(routine);

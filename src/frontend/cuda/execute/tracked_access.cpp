@@ -280,8 +280,9 @@ void Tracker::store(WarpState& warp, const Statement& statement, const Places& p
       for (unsigned half = 0; half < 2 && is_matrix; ++half) {
         const auto [row, offset] = matrix_place(access.op, lane, part, half);
         if (!has_lane(places.shared, row)) continue;
-        shared_.write(places.addresses[row] + offset, 2,
-                      {piece.tag >> 16 * half, kNoArray, {piece.garbage.bits >> 16 * half, piece.garbage.read}});
+        shared_.write(
+            places.addresses[row] + offset, 2,
+            {piece.tag >> 16 * half, kNoArray, {piece.garbage.bits >> 16 * half, piece.garbage.read}});
       }
       if (is_matrix) continue;
       MarkedMemory* const memory =
@@ -319,11 +320,12 @@ void Tracker::move_whole(WarpState& warp, const Statement& statement, const Plac
   if (op.is_load()) {
     Marks marks = registers.read(statement.results.front());
     auto& [last_part, fragment] = warps_[warp.index()].loading;
-    const bool goes_on = last_part != nullptr && last_part < &statement && last_part->origin.line == statement.origin.line;
+    const bool goes_on =
+        last_part != nullptr && last_part < &statement && last_part->origin.line == statement.origin.line;
     marks.tags = goes_on ? fragment : Tags{};
     for (const unsigned lane : Lanes(places.lanes & ~places.shared)) {
-      marks.tags[lane] =
-          mix(marks.tags[lane], has_lane(places.global, lane) ? tag_of_global(places.addresses[lane]) : ++salt_);
+      marks.tags[lane] = mix(marks.tags[lane],
+                             has_lane(places.global, lane) ? tag_of_global(places.addresses[lane]) : ++salt_);
     }
     for (const unsigned lane : Lanes(places.shared)) {
       for (unsigned offset = 0; offset < op.bytes; offset += step) {
@@ -340,7 +342,8 @@ void Tracker::move_whole(WarpState& warp, const Statement& statement, const Plac
   use(warp, statement.sources[1], op.is_copy() ? places.shared : places.global, statement.origin,
       kU32.mask());
   const Marks& source = registers.peek(statement.sources[1], scratch_);
-  if (!op.is_copy()) show_result(warp, places, places.lanes & ~places.shared, source.tags, {.bytes = kWordBytes});
+  if (!op.is_copy())
+    show_result(warp, places, places.lanes & ~places.shared, source.tags, {.bytes = kWordBytes});
   for (const unsigned lane : Lanes(places.shared)) {
     const Garbage garbage = op.is_copy() ? Garbage{} : source.garbage_at(lane);
     for (unsigned offset = 0; offset < op.bytes; offset += step)

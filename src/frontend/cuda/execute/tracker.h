@@ -111,7 +111,8 @@ class Tracker {
   void update(WarpState& warp, const Statement& statement, const Places& places);
   void move_whole(WarpState& warp, const Statement& statement, const Places& places);
   void show_held(const WarpState& warp, LaneMask lanes, const Tags& tags, unsigned bytes);
-  void show_result(const WarpState& warp, const Places& places, LaneMask lanes, const Tags& tags, const Part& part);
+  void show_result(const WarpState& warp, const Places& places, LaneMask lanes, const Tags& tags,
+                   const Part& part);
 
   Run& run_;
   BlockObserver& observer_;

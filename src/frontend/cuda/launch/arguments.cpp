@@ -7,8 +7,8 @@
 #include <cctype>
 #include <set>
 
-#include "src/frontend/cuda/source/declarator.h"
 #include "src/frontend/cuda/launch/parameter_use.h"
+#include "src/frontend/cuda/source/declarator.h"
 #include "src/support/error.h"
 #include "src/support/text.h"
 

@@ -61,7 +61,8 @@ Compiled compile(const std::string& path, CudaChoice& choice, const std::string&
     unedited.edited_files.clear();
     const Compiled plain = compile_cuda(path, choice.definitions, unedited, target, kind);
     return !(plain.ptx.empty() && plain.cubin.empty()) &&
-           std::ranges::none_of(kernels_in(plain, path), [&](const auto& name) { return names_kernel(wanted, name); });
+           std::ranges::none_of(kernels_in(plain, path),
+                                [&](const auto& name) { return names_kernel(wanted, name); });
   };
   if (!wanted.ends_with('>') || !lacks_instance())
     return compile_cuda(path, choice.definitions, choice.options, target, kind);

@@ -78,7 +78,8 @@ Signature signature_for(const CudaOptions& options, const Routine& kernel, const
 }  // namespace
 
 LaunchedKernel::LaunchedKernel(const Module& module, const Routine& kernel, const Module* ptx,
-                               const std::string& file, const CudaChoice& choice, std::vector<Note> notes, SourceFiles& sources)
+                               const std::string& file, const CudaChoice& choice, std::vector<Note> notes,
+                               SourceFiles& sources)
     : kernel_(with_cluster(kernel, file, choice.options)),
       signature_(signature_for(choice.options, kernel, module, ptx, file)),
       names_(decode_for_names(ptx, kernel.name)),
@@ -93,7 +94,7 @@ LaunchedKernel::LaunchedKernel(const Module& module, const Routine& kernel, cons
       info_{.name = std::string(kernel.name), .file = file, .source = sources.compiled()},
       first_notes_(std::move(notes)),
       is_one_of_many_(choice.is_one_of_many),
- sources_(sources) {
+      sources_(sources) {
   if (blocks_.first_from(0) >= volume(run_.launch().grid)) {
     throw InputError({file},
                      fmt::format("--blocks matches none of the {} that --grid gives, which count from 0",
@@ -111,14 +112,14 @@ LaunchedKernel::LaunchedKernel(const Module& module, const Routine& kernel, cons
                    .cluster_blocks = program_.uses_clusters() ? volume(program_.cluster()) : 0};
   info_.code = {module.listing ? KernelCode::Kind::kMachine : KernelCode::Kind::kPtx, module.target_name,
                 program_.registers};
-  for (const SharedVariable& variable : program_.shared)
-    info_.arrays.push_back(describe(variable));
+  for (const SharedVariable& variable : program_.shared) info_.arrays.push_back(describe(variable));
   if (ptx != nullptr && program_.shared.empty() && (!names_ || !names_->shared.empty()))
     first_notes_.push_back(
         {"the arrays have no names, since the PTX does not show where the machine code has them"});
   BlockObserver* const observer = choice.options.observer;
   if (!program_.is_machine_code()) {
-    if (choice.options.joins) choice.options.runs_as_written() ? remove_dead_code(program_) : assemble(program_);
+    if (choice.options.joins)
+      choice.options.runs_as_written() ? remove_dead_code(program_) : assemble(program_);
     count_barriers(program_);
   }
   if (observer != nullptr) run_.observe(*observer);

@@ -4,9 +4,9 @@
 #include "src/frontend/cuda/execute/run.h"
 #include "src/frontend/cuda/execute/step_writer.h"
 #include "src/frontend/cuda/launch/buffer.h"
-#include "src/frontend/cuda/source/source_files.h"
 #include "src/frontend/cuda/launch/device_memory.h"
 #include "src/frontend/cuda/launch/signature.h"
+#include "src/frontend/cuda/source/source_files.h"
 
 namespace smemsim::cuda {
 

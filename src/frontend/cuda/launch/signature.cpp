@@ -8,8 +8,8 @@
 #include <set>
 
 #include "src/frontend/common/kernel_name.h"
-#include "src/frontend/cuda/source/declarator.h"
 #include "src/frontend/cuda/program/program.h"
+#include "src/frontend/cuda/source/declarator.h"
 #include "src/frontend/cuda/toolkit/tool.h"
 #include "src/support/text.h"
 

@@ -31,12 +31,13 @@ std::vector<TokenId> words_of_type(const SourceCode& code, TokenRange type) {
   std::vector<TokenId> words;
   for (TokenId at = type.begin; at < type.end; ++at) {
     const Definition* const macro = code.definition_of(at);
-    const bool is_keyword =
-        code[at].is_any_of({"extern", "static", "volatile", "const", "typedef", "typename", "struct", "union"}) ||
-        is_attribute(code[at]) ||
-        (macro != nullptr && macro->is_macro() && std::ranges::any_of(code.split(macro->value, {","}), [&](TokenRange text) {
-          return is_attribute(code[text.begin]);
-        }));
+    const bool is_keyword = code[at].is_any_of({"extern", "static", "volatile", "const", "typedef",
+                                                "typename", "struct", "union"}) ||
+                            is_attribute(code[at]) ||
+                            (macro != nullptr && macro->is_macro() &&
+                             std::ranges::any_of(code.split(macro->value, {","}), [&](TokenRange text) {
+                               return is_attribute(code[text.begin]);
+                             }));
     if (is_keyword && code[at + 1] == "(") at = code.after(at + 1) - 1;
     if (!is_keyword) words.push_back(at);
   }
@@ -53,7 +54,8 @@ void resolve_type(const SourceCode& code, Declarator& declared) {
     declared.type = {alias->value.begin, is_typedef ? alias->name : alias->value.begin};
     while (!is_typedef && declared.type.end < alias->value.end && code[declared.type.end] != "[")
       declared.type.end = code.after(declared.type.end);
-    for (TokenId at = declared.type.end + (is_typedef ? 1 : 0); code[at] == "[" && at < alias->value.end; at = code.after(at))
+    for (TokenId at = declared.type.end + (is_typedef ? 1 : 0); code[at] == "[" && at < alias->value.end;
+         at = code.after(at))
       declared.extents.push_back(code.inside(at));
   }
 }
@@ -87,7 +89,8 @@ TokenId declared_through_macro(const SourceCode& code, TokenId argument) {
   const std::size_t position = std::ranges::find(arguments, TokenRange::of(argument)) - arguments.begin();
   if (position >= std::min(arguments.size(), parameters.size())) return kNoToken;
   for (const TokenId name : code.tokens_named(code[parameters[position].begin].text)) {
-    if (macro->value.contains(name) && code.holds({code.statement_start(name), name}, "__shared__")) return name;
+    if (macro->value.contains(name) && code.holds({code.statement_start(name), name}, "__shared__"))
+      return name;
   }
   return kNoToken;
 }
@@ -152,12 +155,14 @@ Declarator declarator_at(const SourceCode& code, TokenId name) {
   const TokenId start = declaration_start(code, core.begin);
   Declarator declared{name, {start, std::min(core.begin, declared_name(code, {start, core.end}))}};
   const auto skip_marks = [&](TokenId end) {
-    while (code[end - 1].is_any_of({"*", "&", "(", "const", "__restrict__", "__restrict"}) && end > start) --end;
+    while (code[end - 1].is_any_of({"*", "&", "(", "const", "__restrict__", "__restrict"}) && end > start)
+      --end;
     return end;
   };
   declared.type.end = skip_marks(declared.type.end);
   if (code.holds({skip_marks(name), name}, "*")) declared.extents.emplace_back();
-  for (TokenId at = core.end; code[at] == "["; at = code.after(at)) declared.extents.push_back(code.inside(at));
+  for (TokenId at = core.end; code[at] == "["; at = code.after(at))
+    declared.extents.push_back(code.inside(at));
   Declarator resolved = declared;
   resolve_type(code, resolved);
   return resolved.extents.size() > declared.extents.size() ? resolved : declared;
@@ -173,7 +178,8 @@ std::vector<Member> members_of_type(const SourceCode& code, TokenRange type) {
   std::uint64_t end = 0;
   for (TokenId at = brace + 1; at < code.after(brace) - 1; at = code.expression_end(at) + 1) {
     const TokenRange text{at, code.expression_end(at)};
-    if (code[code.statement_start(at)].is_any_of({"static", "using", "typedef", "static_assert", "enum"})) continue;
+    if (code[code.statement_start(at)].is_any_of({"static", "using", "typedef", "static_assert", "enum"}))
+      continue;
     const TokenId name = declared_name(code, text);
     if (name == kNoToken || code.holds(text, "{")) break;
     Member member{declarator_at(code, name)};
@@ -204,12 +210,13 @@ std::optional<SharedDeclaration> find_declaration(SourceCode& code, const std::s
     if (name == kNoToken || !code[token].is_active) continue;
     const TokenRange scope = code.scope_from(token);
     const SourceFunction* const function = code.function_around(token);
-    const bool has_owner = function == nullptr ? !code.holds(owners, ")")
-                                               : code.holds(owners, code[function->name].text) ||
-                                                     code.holds({declaration_start(code, name), name}, "extern");
+    const bool has_owner = function == nullptr
+                               ? !code.holds(owners, ")")
+                               : code.holds(owners, code[function->name].text) ||
+                                     code.holds({declaration_start(code, name), name}, "extern");
     std::error_code error;
-    const bool precedes_use =
-        code[token].line <= use.line && std::filesystem::equivalent(code.file_of(token).path, use.file, error);
+    const bool precedes_use = code[token].line <= use.line &&
+                              std::filesystem::equivalent(code.file_of(token).path, use.file, error);
     const bool reaches_use = precedes_use && (scope.end == kNoToken || code[scope.end - 1].line >= use.line);
     const std::tuple fit{has_owner, reaches_use, precedes_use};
     if (best && (fit < best_fit || (fit == best_fit && !precedes_use))) continue;

@@ -44,7 +44,8 @@ struct SharedDeclaration : Declarator {
 
 /// Among several of this name, it picks by the function that the array's symbol names, and then by the line
 /// of one `use`. It binds the templates that the symbol shows.
-std::optional<SharedDeclaration> find_declaration(SourceCode& code, const std::string& symbol, const Location& use);
+std::optional<SharedDeclaration> find_declaration(SourceCode& code, const std::string& symbol,
+                                                  const Location& use);
 
 /// `tile` for `_ZZ9transposeE4tile`.
 std::string plain_variable_name(std::string_view symbol);

@@ -86,8 +86,9 @@ void SourceCode::add_definition(TokenId name) {
     const TokenId brace = (*this)[name].parent;
     const bool is_enumerator = (*this)[brace] == "{" && before.is_any_of({"{", ","}) &&
                                holds({statement_start(brace), brace}, "enum");
-    const bool has_type = start != name && (*this)[start].is_name() &&
-                          ((*this)[start + 1].is_name() || (*this)[start + 1].is_any_of({"*", "&", "::", "<"}));
+    const bool has_type =
+        start != name && (*this)[start].is_name() &&
+        ((*this)[start + 1].is_name() || (*this)[start + 1].is_any_of({"*", "&", "::", "<"}));
     if (!is_enumerator && !has_type) return;
     if (is_enumerator) definition.scope.end = scope_from(brace).end;
     if (is_enumerator || holds({start, name}, "const") || holds({start, name}, "constexpr"))
@@ -104,7 +105,8 @@ void SourceCode::add_function(TokenId brace) {
   const TokenId begin = statement_start(brace);
   for (TokenId at = begin; at < brace && (*this)[at] != "="; at = after(at)) {
     const TokenId next = after_angles(at + 1);
-    if ((*this)[at].is_name() && (*this)[next] == "(" && !is_attribute((*this)[at]) && (*this)[at] != "template") {
+    if ((*this)[at].is_name() && (*this)[next] == "(" && !is_attribute((*this)[at]) &&
+        (*this)[at] != "template") {
       // A macro that stands for attributes is followed by more of the head.
       if ((*this)[after(next)].is_name() && definition_of(at) != nullptr) continue;
       return functions_.push_back({begin, at, inside(next), inside(brace)});
@@ -149,8 +151,9 @@ const Definition* SourceCode::definition_of(TokenId use) const {
   if (bound != bound_.end() && (found == nullptr || function_around(found->name) == nullptr) &&
       !(found != nullptr && found->is_macro()))
     return &bound->second;
-  const bool reaches_far = (*this)[use - 1] == "::" || macro_around(use) != nullptr ||
-                           (first != end && function_around(first->second.name) == nullptr && !first->second.is_macro());
+  const bool reaches_far =
+      (*this)[use - 1] == "::" || macro_around(use) != nullptr ||
+      (first != end && function_around(first->second.name) == nullptr && !first->second.is_macro());
   return found == nullptr && reaches_far && std::distance(first, end) == 1 ? &first->second : found;
 }
 
@@ -169,7 +172,8 @@ std::vector<TokenId> SourceCode::uses_of(const Definition& definition) const {
 bool SourceCode::mentions(TokenRange range, std::string_view word) const {
   for (TokenId id = range.begin; id < range.end; ++id) {
     const Definition* const macro = definition_of(id);
-    if ((*this)[id] == word || (macro != nullptr && macro->is_macro() && holds(macro->value, word))) return true;
+    if ((*this)[id] == word || (macro != nullptr && macro->is_macro() && holds(macro->value, word)))
+      return true;
   }
   return false;
 }
@@ -209,7 +213,8 @@ TokenId SourceCode::statement_start(TokenId id) const {
 
 TokenId SourceCode::expression_end(TokenId id) const {
   const TokenId directive = (*this)[id].directive;
-  while (id < size() && (*this)[id].directive == directive && !(*this)[id].is_any_of({";", ",", ")", "]", "}"})) {
+  while (id < size() && (*this)[id].directive == directive &&
+         !(*this)[id].is_any_of({";", ",", ")", "]", "}"})) {
     const TokenId past = (*this)[id - 1].is_name() ? after_angles(id) : id;
     id = past != id && (*this)[past].is_any_of({"(", "::", ";", "{"}) ? past : after(id);
   }

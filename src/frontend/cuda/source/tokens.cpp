@@ -33,9 +33,9 @@ std::size_t quoted_length(std::string_view text) {
 }
 
 std::size_t token_length(std::string_view text) {
-  constexpr std::array<std::string_view, 23> kOperators{"<<<", ">>>", "<<=", ">>=", "<<", ">>", "<=", ">=",
-                                                        "==",  "!=",  "&&",  "||",  "++", "--", "+=", "-=",
-                                                        "*=",  "/=",  "^=",  "|=",  "&=", "->", "::"};
+  constexpr std::array<std::string_view, 23> kOperators{
+      "<<<", ">>>", "<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
+      "++",  "--",  "+=",  "-=",  "*=", "/=", "^=", "|=", "&=", "->", "::"};
   if (text.starts_with("R\"")) {
     const std::string end = fmt::format("){}\"", text.substr(2, text.substr(2, 17).find('(')));
     return std::min(text.find(end), text.size() - std::min(text.size(), end.size())) + end.size();
@@ -195,7 +195,8 @@ std::vector<TokenRange> SourceTokens::split(TokenRange range,
   for (TokenId at = range.begin; at < range.end; at = after(at)) {
     const TokenId past = (*this)[at - 1].is_name() ? after_angles(at) : at;
     if (past != at && past <= range.end &&
-        (past == range.end || (*this)[past].is_any_of({"(", "::", "*", "&", ","}) || *operators.begin() == ",")) {
+        (past == range.end || (*this)[past].is_any_of({"(", "::", "*", "&", ","}) ||
+         *operators.begin() == ",")) {
       at = past - 1;
     } else if (at > range.begin && (*this)[at].is_any_of(operators) &&
                ((*this)[at] == "," || ends_operand(at - 1))) {

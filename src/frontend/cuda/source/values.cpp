@@ -19,9 +19,24 @@ constexpr std::int64_t kLargestValue = std::int64_t{1} << 31;
 
 /// 0 for what is no binary operator.
 int precedence_of(const SourceToken& token) {
-  constexpr std::array<std::pair<std::string_view, int>, 18> kLevels{
-      {{"||", 1}, {"&&", 2}, {"|", 3}, {"^", 4}, {"&", 5}, {"==", 6}, {"!=", 6}, {"<", 7}, {">", 7},
-       {"<=", 7}, {">=", 7}, {"<<", 8}, {">>", 8}, {"+", 9}, {"-", 9}, {"*", 10}, {"/", 10}, {"%", 10}}};
+  constexpr std::array<std::pair<std::string_view, int>, 18> kLevels{{{"||", 1},
+                                                                      {"&&", 2},
+                                                                      {"|", 3},
+                                                                      {"^", 4},
+                                                                      {"&", 5},
+                                                                      {"==", 6},
+                                                                      {"!=", 6},
+                                                                      {"<", 7},
+                                                                      {">", 7},
+                                                                      {"<=", 7},
+                                                                      {">=", 7},
+                                                                      {"<<", 8},
+                                                                      {">>", 8},
+                                                                      {"+", 9},
+                                                                      {"-", 9},
+                                                                      {"*", 10},
+                                                                      {"/", 10},
+                                                                      {"%", 10}}};
   const auto* const level = std::ranges::find(kLevels, token.text, [](auto entry) { return entry.first; });
   return level == kLevels.end() ? 0 : level->second;
 }
@@ -29,10 +44,20 @@ int precedence_of(const SourceToken& token) {
 Value compute(std::string_view op, std::int64_t a, std::int64_t b) {
   if (op == "<<" || op == ">>") return b < 0 || b > 31 ? Value() : op == "<<" ? a << b : a >> b;
   if (op == "/" || op == "%") return b == 0 ? Value() : op == "/" ? a / b : a % b;
-  const std::array<std::pair<std::string_view, std::int64_t>, 14> results{
-      {{"||", a != 0 || b != 0}, {"&&", a != 0 && b != 0}, {"|", a | b}, {"^", a ^ b}, {"&", a & b},
-       {"==", a == b}, {"!=", a != b}, {"<", a < b}, {">", a > b}, {"<=", a <= b}, {">=", a >= b},
-       {"+", a + b}, {"-", a - b}, {"*", a * b}}};
+  const std::array<std::pair<std::string_view, std::int64_t>, 14> results{{{"||", a != 0 || b != 0},
+                                                                           {"&&", a != 0 && b != 0},
+                                                                           {"|", a | b},
+                                                                           {"^", a ^ b},
+                                                                           {"&", a & b},
+                                                                           {"==", a == b},
+                                                                           {"!=", a != b},
+                                                                           {"<", a < b},
+                                                                           {">", a > b},
+                                                                           {"<=", a <= b},
+                                                                           {">=", a >= b},
+                                                                           {"+", a + b},
+                                                                           {"-", a - b},
+                                                                           {"*", a * b}}};
   return std::ranges::find(results, op, [](auto entry) { return entry.first; })->second;
 }
 
@@ -42,7 +67,9 @@ Value number_in(std::string text) {
   const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(text.data() + (is_hex ? 2 : 0), text.data() + text.size(), number,
-                                            is_hex ? 16 : text.starts_with('0') ? 8 : 10);
+                                            is_hex                  ? 16
+                                            : text.starts_with('0') ? 8
+                                                                    : 10);
   return error == std::errc() && end == text.data() + text.size() ? Value(number) : Value();
 }
 
@@ -98,7 +125,8 @@ class Evaluation {
   Value named(TokenId name, TokenRange& rest) {
     const SourceToken& word = code_[name];
     const TokenId directive = word.directive;
-    for (TokenId past = 0; code_[past = code_.after_angles(name + 1)] == "::" && past < rest.end;) name = past + 1;
+    for (TokenId past = 0; code_[past = code_.after_angles(name + 1)] == "::" && past < rest.end;)
+      name = past + 1;
     rest.begin = word == "static_cast" ? code_.after_angles(name + 1) : name + 1;
     if (word == "defined" && code_[rest.begin] != "(") return Values(code_).is_defined(rest.begin++);
     if (!rest.empty() && code_[rest.begin] == "(") {
@@ -140,7 +168,8 @@ Value Values::of(TokenRange range) const { return Evaluation(code_, nullptr).who
 
 std::int64_t Values::growth_of(TokenRange range, const Changes& changes) const {
   const Changes none;
-  return Evaluation(code_, &changes).whole(range).value_or(0) - Evaluation(code_, &none).whole(range).value_or(0);
+  return Evaluation(code_, &changes).whole(range).value_or(0) -
+         Evaluation(code_, &none).whole(range).value_or(0);
 }
 
 Value Values::is_defined(TokenId name) const {

@@ -113,7 +113,8 @@ class Compilation {
     key.push_back(fs::absolute(path_));
     if (!instance_.empty()) key.push_back(instance_);
     if (sources_to_edit_.empty()) return key;
-    for (const auto& [file, text] : options_.edited_files) key.insert(key.end(), {fs::absolute(file), digest_of(text)});
+    for (const auto& [file, text] : options_.edited_files)
+      key.insert(key.end(), {fs::absolute(file), digest_of(text)});
     return key;
   }
 
@@ -135,7 +136,8 @@ class Compilation {
                   fmt::format("#include \"{}\"\n#line 1 \"--kernel\"\n__device__ void* {}(void*){};\n",
                               whole_path, kInstanceHolder, instance_));
     Words arguments;
-    for (const std::string& own : copy ? include_folders() : Words{}) arguments.push_back(folder_option(copy->path_of(own)));
+    for (const std::string& own : copy ? include_folders() : Words{})
+      arguments.push_back(folder_option(copy->path_of(own)));
     arguments.insert(arguments.end(), arguments_.begin(), arguments_.end());
     arguments.push_back(input);
     if (wants_cubin) arguments.insert(arguments.end(), {"--keep", "--keep-dir", folder.path()});

@@ -23,7 +23,8 @@ class EditedCopy {
       const std::string* const edited = edit_of(source, edits);
       // nvcc follows a link to its input, and would then find the headers beside the original.
       if (edited != nullptr || std::filesystem::equivalent(source, main, error)) {
-        folder_.write(copy.lexically_relative(folder_.path()).string(), edited != nullptr ? *edited : bytes_of(source));
+        folder_.write(copy.lexically_relative(folder_.path()).string(),
+                      edited != nullptr ? *edited : bytes_of(source));
       } else {
         std::filesystem::create_symlink(source, copy, error);
       }
@@ -31,7 +32,8 @@ class EditedCopy {
   }
 
   /// Null for a file that has none.
-  static const std::string* edit_of(const std::string& path, const std::map<std::string, std::string>& edits) {
+  static const std::string* edit_of(const std::string& path,
+                                    const std::map<std::string, std::string>& edits) {
     for (const auto& [edited, text] : edits) {
       if (std::error_code error; std::filesystem::equivalent(edited, path, error)) return &text;
     }

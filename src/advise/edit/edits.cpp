@@ -1,0 +1,196 @@
+#include "src/advise/edit/edits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "src/advise/edit/proposals.h"
+#include "src/advise/edit/trial.h"
+#include "src/frontend/common/kernel_name.h"
+#include "src/support/text.h"
+
+namespace smemsim::advise {
+namespace {
+
+/// The kernel as it is takes up to two more, if it is a template that the file does not instantiate.
+constexpr std::size_t kMostTrials = 6;
+constexpr std::size_t kMostChoices = 3;
+
+double time_of(const Choice& choice) {
+  return static_cast<double>(choice.estimate ? choice.estimate->cycles : choice.cycles);
+}
+
+/// Empty if the choice gains.
+std::string lack_of_gain(const Choice& current, const Choice& choice) {
+  const double ratio = time_of(choice) / time_of(current);
+  const char* const timed = choice.estimate ? "the launch" : "its shared memory";
+  if (ratio >= kClearDifference) return fmt::format("it makes {} {:.0f}% slower", timed, 100 * (ratio - 1));
+  if (choice.wavefronts >= current.wavefronts)
+    return fmt::format("compiled, it has {}", counted(choice.wavefronts, "wavefront"));
+  if (choice.estimate ? ratio * kClearDifference > 1 : ratio > 1)
+    return fmt::format("it makes {} no faster", timed);
+  return {};
+}
+
+/// Of those that are about as fast as the fastest, the simplest goes first. Without an estimate, wavefronts
+/// go before that, since they count for more on a full SM than in the blocks that ran.
+void rank(std::vector<Choice>& choices) {
+  for (auto first = choices.begin(); first != choices.end(); ++first) {
+    const double fastest = time_of(*std::ranges::min_element(first, choices.end(), {}, time_of));
+    std::iter_swap(first, std::ranges::min_element(first, choices.end(), {}, [&](const Choice& choice) {
+                     const bool is_slower = time_of(choice) >= fastest * kClearDifference;
+                     return std::tuple(is_slower, choice.estimate ? 0 : choice.wavefronts, choice.edit->form,
+                                       choice.wavefronts, -static_cast<int>(choice.resident_blocks),
+                                       time_of(choice), choice.shared_bytes);
+                   }));
+  }
+}
+
+/// Whether an access is wider than the elements of its array, as one that the assembler has joined.
+bool may_have_joins(const Profile& profile) {
+  return std::ranges::any_of(regions_of(profile), [](const Region& region) {
+    return region.widest_access > std::max(region.array.element_bytes, kWordBytes);
+  });
+}
+
+class Prover {
+ public:
+  Prover(const TrialRunner& runner, const Options& options, KernelAdvice& advice)
+      : runner_(runner), options_(options), advice_(advice) {}
+
+  void prove(const Parameters& chip) {
+    const Profile& profile = *advice_.profile;
+    const std::shared_ptr<const Profile> written =
+        may_have_joins(profile) ? runner_.profile_as_written() : nullptr;
+    Proposals proposals = propose_edits(chip, profile, written.get());
+    advice_.obstacles = std::move(proposals.obstacles);
+    const std::span<Proposal> allowed =
+        std::span(proposals.all).first(std::min(proposals.all.size(), kMostTrials));
+    const std::size_t first_round = std::ranges::count(allowed, false, &Proposal::is_spare);
+    if (!run_round(allowed.first(first_round))) return;
+    if (leaves_something() && !run_round(allowed.subspan(first_round))) return;
+    if (proven_.empty() && advice_.dropped.empty()) return;
+
+    rank(proven_);
+    proven_.resize(std::min(proven_.size(), kMostChoices));
+    for (Choice& snippet : advice_.choices) {
+      if (proven_.size() < kMostChoices && is_beyond_edits(snippet)) proven_.push_back(std::move(snippet));
+    }
+    advice_.choices = std::move(proven_);
+  }
+
+ private:
+  /// False if nothing can be proven.
+  bool run_round(std::span<Proposal> proposals) {
+    if (proposals.empty()) return true;
+    std::vector<const SourceEdit*> edits;
+    for (const Proposal& proposal : proposals) edits.push_back(&proposal.edit);
+    if (!original_) edits.push_back(nullptr);
+    std::vector<Trial> trials = runner_.run(edits, [&](std::size_t ended) {
+      if (options_.on_trials)
+        options_.on_trials(*advice_.profile, std::min(ended, proposals.size()), proposals.size());
+    });
+    if (!original_ && !trials.back().failure.empty()) {
+      advice_.obstacles = {"No edit can be checked on the kernel's PTX, since " + trials.back().failure +
+                           '.'};
+      return false;
+    }
+    if (!original_) original_ = std::move(trials.back().behaviour);
+    for (std::size_t index = 0; index < proposals.size(); ++index)
+      judge(proposals[index], trials[index], *original_);
+    return true;
+  }
+
+  void judge(Proposal& proposal, Trial& trial, const Behaviour& original) {
+    Choice choice = std::move(proposal.choice);
+    Edit edit{std::move(proposal.edit), proposal.profile, trial.failure,
+              trial.registers,          original.blocks,  std::move(trial.other_kernels)};
+    if (const std::string change = edit.failure.empty() ? difference(original, trial.behaviour) : "";
+        !change.empty())
+      edit.failure = "it changes the kernel's behaviour: " + change;
+    choice.is_compiled = edit.failure.empty();
+    if (choice.is_compiled) {
+      choice.wavefronts = trial.wavefronts;
+      choice.bank_conflicts = trial.bank_conflicts;
+      choice.cycles = trial.cycles;
+      choice.shared_bytes = trial.shared_bytes;
+      choice.resident_blocks = trial.resident_blocks;
+      choice.estimate = trial.estimate;
+      edit.failure = lack_of_gain(advice_.current, choice);
+    }
+    choice.edit = std::make_shared<const Edit>(std::move(edit));
+    (choice.edit->failure.empty() ? proven_ : advice_.dropped).push_back(std::move(choice));
+  }
+
+  bool leaves_something() const {
+    const std::optional<Estimate>& now = advice_.current.estimate;
+    return std::ranges::none_of(proven_, [&](const Choice& choice) {
+      return now ? time_of(choice) < static_cast<double>(now->conflict_free_cycles) * kClearDifference
+                 : choice.bank_conflicts <= advice_.unavoidable_conflicts;
+    });
+  }
+
+  /// Whether a snippet does better than the edits, by changing what none of those that were tried has.
+  bool is_beyond_edits(const Choice& snippet) const {
+    const auto was_tried = [&](const PlacedRegion& placed) {
+      const auto changes_it = [&](const Choice& choice) {
+        return std::ranges::any_of(choice.layout.regions(), [&](const PlacedRegion& edited) {
+          return !edited.map.is_identity() && edited.region->begin < placed.region->end &&
+                 placed.region->begin < edited.region->end;
+        });
+      };
+      return placed.map.is_identity() || std::ranges::any_of(proven_, changes_it) ||
+             std::ranges::any_of(advice_.dropped, changes_it);
+    };
+    return (proven_.empty() || snippet.wavefronts < proven_.front().wavefronts) &&
+           (snippet.bank_mode || !std::ranges::all_of(snippet.layout.regions(), was_tried));
+  }
+
+  const TrialRunner& runner_;
+  const Options& options_;
+  KernelAdvice& advice_;
+  std::optional<Behaviour> original_;
+  std::vector<Choice> proven_;
+};
+
+}  // namespace
+
+void try_edits(const Config& config, const std::string& path, const InputOptions& input,
+               const Options& options, Advice& advice) {
+  for (KernelAdvice& kernel : advice.kernels) {
+    if (!kernel.profile->kernel.source || kernel.current.bank_conflicts <= kernel.unavoidable_conflicts)
+      continue;
+    if (kernel.conflicts_cost_nothing()) {
+      kernel.choices.clear();
+    } else {
+      Prover(TrialRunner(config, path, input, options, kernel), options, kernel).prove(config.parameters());
+    }
+  }
+}
+
+// Two edits were each proven alone, so they go together only where they change different kernels.
+Patch patch_of(const Advice& advice) {
+  Patch patch;
+  Rewrite all;
+  std::set<std::string> changed;
+  for (const KernelAdvice& kernel : advice.kernels) {
+    if (kernel.choices.empty() || !kernel.choices.front().edit) continue;
+    const Edit& edit = *kernel.choices.front().edit;
+    const std::string& file = kernel.profile->kernel.source->file;
+    std::set<std::string> names{file + demangled_kernel_name(kernel.profile->kernel.name)};
+    for (const std::string& other : edit.other_kernels) names.insert(file + other);
+    const bool is_apart =
+        std::ranges::none_of(names, [&](const std::string& name) { return changed.contains(name); });
+    const bool is_same = std::ranges::any_of(patch.kernels, [&](const KernelAdvice* other) {
+      return other->choices.front().edit->rewrite == edit.rewrite;
+    });
+    const bool joins = is_same || (is_apart && all.merge(edit.rewrite));
+    (joins ? patch.kernels : patch.left_out).push_back(&kernel);
+    if (joins) changed.merge(names);
+  }
+  patch.diff = all.diff(Patch::kContextLines);
+  return patch;
+}
+
+}  // namespace smemsim::advise

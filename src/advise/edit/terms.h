@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/advise/edit/tiles.h"
+#include "src/frontend/cuda/source/values.h"
+
+namespace smemsim::advise {
+
+/// Takes the index expressions of CUDA source apart, and writes changed ones.
+class Terms : public cuda::Values {
+ public:
+  explicit Terms(const SourceCode& code) : Values(code), code_(code) {}
+
+  /// What is added or subtracted. Anything but a sum is one term.
+  std::vector<TokenRange> terms_of(TokenRange sum) const;
+  /// Anything but a plain product is one factor.
+  std::vector<TokenRange> factors_of(TokenRange term) const;
+  /// The definition of an expression that is one name; else null.
+  const Definition* named_by(TokenRange text) const;
+
+  /// Calls `visit` with the factors of each product in an index. It looks into the variables and macros that
+  /// `may_enter` allows.
+  void for_each_product(TokenRange index, const std::function<bool(const Definition&)>& may_enter,
+                        const std::function<void(const std::vector<TokenRange>&)>& visit,
+                        unsigned depth = 0) const;
+  /// False if that does not show.
+  bool is_multiple(TokenRange text, std::int64_t of, unsigned depth = 0) const;
+  bool has_side_effects(TokenRange text) const;
+
+  /// The text, in parentheses unless it can stand beside any operator.
+  std::string operand(TokenRange text) const;
+  /// The text with a number added, or taken from a term that it ends in. Nothing if it has no such term.
+  std::optional<std::string> changed(TokenRange text, std::int64_t by) const;
+
+  /// A compiler joins `a[start + k]` into vectors only while it sees that `k` runs along one. So this gives
+  /// `map(start + k / 4 * 4) + k % 4` where it can, and else `map(index)`.
+  std::string along_vectors(TokenRange index, unsigned vector,
+                            const std::function<std::string(const std::string&)>& map) const;
+
+ private:
+  /// The bound of a variable that counts up from 0 in a `for`.
+  Value loop_bound(TokenRange text) const;
+  bool is_reassigned(const Definition& variable) const;
+
+  const SourceCode& code_;
+};
+
+}  // namespace smemsim::advise
