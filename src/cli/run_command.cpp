@@ -8,6 +8,7 @@
 #include "src/estimate/estimate_run.h"
 #include "src/frontend/common/notes.h"
 #include "src/sim/simulate.h"
+#include "src/support/kept_text.h"
 #include "src/support/text.h"
 #include "src/views/report/machine_report.h"
 #include "src/views/report/text_report.h"
@@ -21,6 +22,7 @@ enum class Format : std::uint8_t { kText, kJson, kCsv };
 struct Extras {
   bool conflict_cost = false;
   bool estimate = false;
+  bool page = false;  ///< shows the conflict cost unasked, if the input can be read again
 };
 
 constexpr const char* kCostOfSharedMemoryAlone =
@@ -80,7 +82,7 @@ RunResult simulate_path(const Config& config, const std::string& path, const Inp
   options.on_share = progress.share_setter();
   RunResult run = simulate(config, progress.follow(open()), options);
   run.changes.definitions = reading.definitions;
-  if (extras.conflict_cost)
+  if (extras.conflict_cost || (extras.page && !is_pipe(path) && run.totals.bank_conflicts != 0))
     run.conflict_free_cycles = simulate_without_conflicts(config, progress.follow(open()), options);
   const std::size_t earlier_notes = run.notes.size();
   if ((extras.estimate || extras.conflict_cost) && open_launches) {
@@ -88,7 +90,7 @@ RunResult simulate_path(const Config& config, const std::string& path, const Inp
                   extras.estimate ? EstimateWish::kAsked : EstimateWish::kIfKnown, run);
   }
   const bool has_failed = run.notes.size() != earlier_notes;
-  if (!run.estimate && run.conflict_free_cycles && run.totals.bank_conflicts + run.totals.retries != 0)
+  if (!run.estimate && extras.conflict_cost && run.totals.bank_conflicts + run.totals.retries != 0)
     run.notes.push_back({std::string(kCostOfSharedMemoryAlone) + (has_failed ? "" : kAskForEstimate)});
   return run;
 }
@@ -134,9 +136,10 @@ int run_command(Arguments arguments) {
   Views views(line, config, path);
   options.observers = views.observers();
 
-  const RunResult run = simulate_path(config, path, read_input_options(line, config), options,
-                                      {line.has("conflict-cost"), line.has("estimate")});
+  RunResult run = simulate_path(config, path, read_input_options(line, config), options,
+                                {line.has("conflict-cost"), line.has("estimate"), line.has("html")});
   views.write(run);
+  if (!line.has("conflict-cost")) run.conflict_free_cycles.reset();  // a view changes no other output
   switch (format) {
     case Format::kText: write_text(std::cout, run, path); break;
     case Format::kJson: write_json(std::cout, run); break;

@@ -220,5 +220,23 @@ TEST_F(AdvicePage, DrawsTheBanksBeforeAndAfterAndKeepsNamesAsText) {
   EXPECT_THAT(page.console, testing::IsEmpty());
 }
 
+TEST_F(AdvicePage, WideRowsStayReadableAndSave) {
+  const ScratchFolder folder;
+  for (const auto& [arch, banks] : {std::pair{"kepler", "banks.count=32"}, {"hopper", "banks.count=128"}}) {
+    run_smemsim({"advise", "traces/transpose.trace", "--arch", arch, "--set", banks, "--html",
+                 folder.path("page.html")});
+    const Visit page = visit(read_file(folder.path("page.html")), R"(
+        all('tr.choice').find(row => row.textContent.includes('swizzle')).click();
+        const lanes = all('.lane');
+        const copy = await savedSvg(all('figure')[0]);
+        all('.pair')[0].scrollIntoView();
+        return [lanes.length, lanes.every(lane => lane.getBoundingClientRect().height >= 10), tap(lanes[0].parentNode).split('\n')[0],
+                all('.alternatives').length, all('.copyable').length > 1, copy.textContent.includes('After: 1 wavefront'),
+                ...layoutFaults(), ...drawingFaults(copy)];)");
+    EXPECT_EQ(page.result, "64,true,lane 0,1,true,true") << arch;
+    EXPECT_THAT(page.console, testing::IsEmpty());
+  }
+}
+
 }  // namespace
 }  // namespace smemsim::test

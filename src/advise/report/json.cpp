@@ -172,10 +172,11 @@ void write_json(std::ostream& out, const Advice& advice) {
 }
 
 void write_html(std::ostream& out, const Advice& advice, const std::string& input) {
-  const std::string title = "Layouts for " + input + " on " + advice.chip.name;
+  const std::string title = "Layouts for " + input + " on " + chip_title(advice.chip.name, advice.changes);
   Json page{{"title", title},
             {"warning", advice.is_complete() ? "" : kIncomplete},
             {"changes", advice.changes.sentences()},
+            {"ports", advice.chip.banks.ports},
             {"banks", advice.chip.banks.count},
             {"kernels", Json::array()}};
   for (const KernelAdvice& kernel : advice.kernels) {

@@ -35,6 +35,25 @@ std::string title_of(const AccessRecord& access, unsigned turn,
 
 }  // namespace
 
+void AccessRecorder::add(const Transit& transit) {
+  std::vector<SettledWavefront>& wavefronts = in_flight_[transit.request];
+  if (transit.wavefront->number == 0) wavefronts.clear();
+  wavefronts.push_back({*transit.wavefront, transit.proposal.dropped_lanes(), transit.command().cycles});
+}
+
+AccessRecord AccessRecorder::record_of(const Request& request) const {
+  return {.id = request.id,
+          .issuer = request.issuer,
+          .instruction = request.instruction,
+          .plan = request.plan,
+          .cost = request.cost,
+          .racing = request.racing,
+          .replays = request.replays,
+          .issue_cycle = request.issue_cycle,
+          .latency = request.complete_cycle - request.issue_cycle,
+          .wavefronts = in_flight_.at(&request)};
+}
+
 std::vector<Section> sections_of(const AccessRecord& access) {
   std::vector<Section> sections;
   unsigned turn = access.cost.loop_reads != 0 || access.cost.retries != 0 ? 1 : 0;

@@ -2,9 +2,10 @@
 
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
-#include "models/crossbar/request.h"
+#include "models/crossbar/transit.h"
 
 namespace smemsim {
 
@@ -16,14 +17,31 @@ struct SettledWavefront : Wavefront {
 
 /// One access as it went through the simulation. Pictures and explanations are made from this alone.
 struct AccessRecord {
+  AccessId id = kNoAccess;
   WarpId issuer{};
   Instruction instruction{};
   PhasePlan plan{};
   AccessCost cost{};
   LaneMask racing = 0;
   std::uint32_t replays = 0;
+  Cycle issue_cycle = 0;
   Cycle latency = 0;
   std::vector<SettledWavefront> wavefronts{};
+};
+
+/// Collects the wavefronts of the accesses in flight.
+class AccessRecorder {
+ public:
+  /// Call as each wavefront reaches the banks.
+  void add(const Transit& transit);
+  /// Call as the access completes.
+  AccessRecord record_of(const Request& request) const;
+  /// Call between kernels.
+  void clear() { in_flight_.clear(); }
+
+ private:
+  /// The model recycles its requests, so this stays small.
+  std::unordered_map<const Request*, std::vector<SettledWavefront>> in_flight_;
 };
 
 /// The consecutive wavefronts of one phase.

@@ -16,17 +16,13 @@ Counts counts_of(const AccessCost& cost, LaneMask racing) {
 
 void SiteSampler::begin_kernel(const Kernel& kernel) {
   kernel_ = &kernel;
-  in_flight_.clear();
+  recorder_.clear();
   tallies_.clear();
   candidates_.clear();
   floor_ = {};
 }
 
-void SiteSampler::on_bank_access(Cycle /*cycle*/, const Transit& transit) {
-  std::vector<SettledWavefront>& wavefronts = in_flight_[transit.request];
-  if (transit.wavefront->number == 0) wavefronts.clear();
-  wavefronts.push_back({*transit.wavefront, transit.proposal.dropped_lanes(), transit.command().cycles});
-}
+void SiteSampler::on_bank_access(Cycle /*cycle*/, const Transit& transit) { recorder_.add(transit); }
 
 void SiteSampler::on_complete(const Request& request) {
   if (!request.instruction.op.is_access()) return;
@@ -48,14 +44,7 @@ void SiteSampler::on_complete(const Request& request) {
 }
 
 void SiteSampler::keep(const Request& request) {
-  candidates_[request.instruction.site] = {.issuer = request.issuer,
-                                           .instruction = request.instruction,
-                                           .plan = request.plan,
-                                           .cost = request.cost,
-                                           .racing = request.racing,
-                                           .replays = request.replays,
-                                           .latency = request.complete_cycle - request.issue_cycle,
-                                           .wavefronts = in_flight_.at(&request)};
+  candidates_[request.instruction.site] = recorder_.record_of(request);
   if (candidates_.size() > choice_.most_sites + kSpareCandidates) drop_cheapest();
 }
 

@@ -50,7 +50,7 @@ class SiteSampler : public Observer {
   Choice choice_;
   const Kernel* kernel_ = nullptr;
   std::size_t kernel_index_ = 0;
-  std::unordered_map<const Request*, std::vector<SettledWavefront>> in_flight_;
+  AccessRecorder recorder_;
   std::vector<Tally> tallies_;
   std::unordered_map<SiteId, AccessRecord> candidates_;
   Counts floor_;  ///< a site below this cannot be among the costliest

@@ -5,6 +5,15 @@
 #include <utility>
 
 namespace smemsim {
+namespace {
+
+constexpr std::size_t kMostStays = 128;
+
+Activity::Stay joined(const Activity::Stay& earlier, const Activity::Stay& later) {
+  return {earlier.from, earlier.warps + later.warps, earlier.first, later.last};
+}
+
+}  // namespace
 
 Activity::Activity(const Parameters& parameters, CycleWindow window)
     : banks_(parameters.banks),
@@ -22,6 +31,24 @@ void Activity::on_warp_state(Cycle cycle, const WarpId& warp, WarpState state) {
   const Spell ended = std::exchange(spells_[warp.slot], {state, cycle});
   if (ended.state != WarpState::kIdle) add(row_of(warp.slot, ended.state), ended.since, cycle);
   slots_used_ = std::max(slots_used_, warp.slot + 1);
+}
+
+void Activity::on_warp_end(const WarpId& warp, const WarpTime& time) {
+  const CycleWindow shown = window_.in_kernel();
+  if (std::max(time.start, shown.from) >= std::min(time.end, shown.to)) return;
+  auto& [stays, warps_in_stay] = tenants_[warp.slot];
+  const Stay stay{window_.kernel_start() + time.start, 1, warp, warp};
+  if (!stays.empty() && stays.back().warps < warps_in_stay) {
+    stays.back() = joined(stays.back(), stay);
+    return;
+  }
+  if (stays.size() == kMostStays) {
+    for (std::size_t pair = 0; pair < kMostStays / 2; ++pair)
+      stays[pair] = joined(stays[2 * pair], stays[2 * pair + 1]);
+    stays.resize(kMostStays / 2);
+    warps_in_stay *= 2;
+  }
+  stays.push_back(stay);
 }
 
 // A column keeps only a sum for each state, so the issues within it are added as one stretch.

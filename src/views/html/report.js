@@ -1,8 +1,10 @@
-// The report page: the summary, the lists, and the views of the other two scripts.
+
+// The report page: the summary, the lists, and the views of the other scripts.
 
 const summary = data.summary;
-const share = (part, whole) => (whole === 0 ? 0 : part / whole);
-const bar = (colour, part) => html('i', {style: `background: var(${colour}); width: ${100 * part}%`});
+const inMicro = time => time?.replace('us', 'µs');
+/** Each has `draw()`, which needs it to be in the document. */
+const drawnViews = [];
 
 const PASSES = {
   copy: 'of the wavefronts are cp.async',
@@ -11,27 +13,51 @@ const PASSES = {
   other: 'shuffles and empty passes',
 };
 
+/** A figure that takes the page's width. `shapes(width)` gives its contents. */
+function wideFigure(options, height, shapes, ...below) {
+  const drawing = svg('svg', {role: 'img', 'aria-label': options.title});
+  const figure = savable(options, drawing, below);
+  drawnViews.push({draw: () => redraw(drawing, widthOf(figure), height, shapes(widthOf(figure)))});
+  return figure;
+}
+
+function warpTimeFigure() {
+  const states = STATES.filter(({cycles}) => cycles > 0).sort((one, other) => other.cycles - one.cycles)
+      .map(state => ({...state, part: share(state.cycles, summary.warp_cycles)}));
+  const shapes = width => states.map(({colour, label, cycles, part}, index) => svg('rect', {
+    x: width * sumOf([0, ...states.slice(0, index).map(state => state.part)]), width: width * part, height: 12,
+    style: `fill: ${colour}`, 'data-tip': `${label}: ${counted(cycles, 'cycle')}`,
+  }));
+  const table = () => [['state', 'warp_cycles'], ...states.map(({label, cycles}) => [label, cycles])];
+  return wideFigure({title: 'Warp time', note: 'The cycles of all warps, by what each does or waits for.', table}, 12, shapes,
+      legend(states.map(({colour, label, part}) => [colour, `${percent(part)} ${label}`])));
+}
+
+function conflictCost() {
+  const {cycles, conflict_free_cycles: ideal} = summary;
+  if (ideal === undefined) return summary.bank_conflicts > 0 ? [['?', 'conflict cost: run with --conflict-cost']] : [];
+  const cost = Math.max(0, cycles - ideal);
+  return [[grouped(cost), `cycles of conflict cost, ${percent(share(cost, cycles))}: ${grouped(ideal)} without conflicts`]];
+}
+
 function summarySection() {
-  const warpTime = timeline.states
-      .map(state => ({...STATES[state], part: share(summary[`stall_${state}`] ?? summary[`${state}_cycles`], summary.warp_cycles)}))
-      .filter(({part}) => part > 0);
   const optional = (value, label) => (value ? [[grouped(value), label]] : []);
   return html('section', {id: 'summary'},
       figures([
         [grouped(summary.cycles), 'cycles of shared memory alone'],
-        ...optional(summary.conflict_free_cycles, 'cycles without conflicts'),
+        ...conflictCost(),
         [grouped(summary.instructions), 'instructions'],
         [grouped(summary.wavefronts), `wavefronts, ${grouped(share(summary.wavefronts, summary.instructions), 2)} an instruction`],
         [grouped(summary.bank_conflicts), `bank conflicts, ${percent(share(summary.bank_conflicts, summary.wavefronts))} of the wavefronts`],
-        [grouped(summary.bytes_per_cycle, 1), `bytes a cycle, of a peak of ${grouped(summary.peak_bytes_per_cycle)}`],
+        [grouped(summary.bytes_per_cycle, 1), `bytes a cycle, of a peak of ${summary.peak_bytes_per_cycle}`],
         ...optional(summary.retries, 'retries of atomics'),
         ...Object.entries(PASSES).flatMap(([kind, label]) => optional(data.wavefronts_by_kind[kind], label)),
         ...optional(summary.replays, 'replays'),
         ...optional(summary.store_collisions, 'stores that collide'),
       ]),
-      html('div', {class: 'shares'}, warpTime.map(({colour, part}) => bar(colour, part))),
-      html('div', {class: 'heading'}, html('span', {class: 'note'}, 'Warp time'),
-          legend(warpTime.map(({colour, label, part}) => [`var(${colour})`, `${percent(part)} ${label}`]))));
+      !data.estimate && summary.bank_conflicts > 0 && html('p', {class: 'note'},
+          'The conflict cost leaves out global memory, arithmetic and blocks that did not run. --estimate gives its share of a whole launch.'),
+      summary.warp_cycles > 0 && warpTimeFigure());
 }
 
 function costSection() {
@@ -39,8 +65,8 @@ function costSection() {
   return html('section', {id: 'cost'},
       html('div', {class: 'heading'}, html('h2', {}, 'Energy and area'), html('span', {class: 'note'}, summary.cost_table + scaled)),
       figures([
-        [grouped(summary.energy_pj), 'pJ'],
-        [grouped(summary.area_mm2, 3), 'mm²'],
+        [data.energy, 'pJ'],
+        [data.area, 'mm²'],
         [grouped(summary.bank_reads), 'bank reads'],
         [grouped(summary.bank_writes), 'bank writes'],
         [grouped(summary.crossbar_words), 'words through the crossbar'],
@@ -48,90 +74,128 @@ function costSection() {
       html('p', {class: 'note'}, data.cost_note));
 }
 
+function unitsFigure({units, board}) {
+  const left = Math.ceil(Math.max(...units.map(([name]) => textWidth(name)))) + 12;
+  const shapes = width => units.map(([name, busy, limits], index) => {
+    const [y, length] = [18 * index + 3, Math.min(480, width - left - 44)];
+    return svg('g', {class: limits ? 'unit limiter' : 'unit'},
+        svg('text', {y: y + 10}, name), svg('rect', {class: 'ground', x: left, y, width: length, height: 12}),
+        svg('rect', {class: 'busy', x: left, y, width: length * Math.min(1, busy), height: 12}),
+        svg('text', {class: 'end', x: left + length + 42, y: y + 10}, percent(busy)));
+  });
+  return wideFigure({title: 'How busy each unit is', note: `Estimated for ${board}.`, table: () => [['unit', 'busy', 'is_limiter'], ...units]},
+      18 * units.length + 2, shapes, legend([['var(--bad)', 'limits the launch'], ['var(--good)', 'other units']]));
+}
+
 function estimateSection(estimate) {
-  const several = data.launches > 1;
+  const several = data.launch_count > 1;
+  const extent = several ?
+      `${grouped(estimate.launches)}${estimate.launches < data.launch_count ? ` of ${grouped(data.launch_count)}` : ''} launches` :
+      `${counted(estimate.blocks, 'block')} on ${counted(estimate.sms, 'SM')}`;
   return html('section', {id: 'estimate'},
       html('div', {class: 'heading'}, html('h2', {}, 'Estimate for the whole chip'), html('span', {class: 'note'}, estimate.board)),
       figures([
-        [estimate.time.replace('us', 'µs'), several ? `for ${grouped(estimate.launches)}${estimate.launches < data.launches ? ` of ${grouped(data.launches)}` : ''} launches` : `for ${counted(estimate.blocks, 'block')} on ${counted(estimate.sms, 'SM')}`],
+        [inMicro(estimate.time), `for ${extent}`],
         [estimate.limited_by, several ? 'limits most of that time' : 'is the limit'],
         [estimate.gain, `to gain without conflicts${summary.retries ? ', with the retries left in' : ''}`],
         ...several ? [] : [[grouped(estimate.resident_blocks), `${estimate.resident_blocks === 1 ? 'block' : 'blocks'} resident on an SM`]],
       ]),
-      estimate.notes.map(note => html('p', {}, note.text)),
-      html('h3', {}, 'How busy each unit is'),
-      html('div', {class: 'units'}, estimate.units.map(([name, busy, limits]) => [
-        html('span', {class: limits && 'limiter'}, name),
-        html('div', {class: 'busy'}, bar(limits ? '--bad' : '--good', busy)),
-        html('span', {class: 'number'}, percent(busy)),
-      ])));
+      estimate.notes.map(note => html('p', {}, note.text)), unitsFigure(estimate));
 }
 
 /** A column is a heading, a class, and what a row shows there. One with nothing to show is left out. */
 function listSection(id, title, {rows, count}, columns, rowAttributes = () => ({})) {
   const shown = columns.filter(([, , cell]) => rows.some(cell));
+  const keys = [...new Set(rows.flatMap(Object.keys))].filter(key => key !== 'picture');
   return html('section', {id},
       html('div', {class: 'heading'}, html('h2', {}, title),
-          html('span', {class: 'note'}, count > rows.length ? `The first ${rows.length} of ${grouped(count)}.` : `All ${count}.`)),
-      html('div', {class: 'scroll list'}, html('table', {},
+          html('span', {class: 'note'}, count > rows.length ? `The first ${rows.length} of ${grouped(count)}.` : `All ${count}.`),
+          csvButton(() => id, () => [keys, ...rows.map(row => keys.map(key => row[key]))])),
+      html('div', {class: 'scroll list'}, html('table', {class: 'cards'},
           html('thead', {}, html('tr', {}, shown.map(([heading, kind]) => html('th', {class: kind}, heading)))),
-          html('tbody', {}, rows.map((row, index) => html('tr', rowAttributes(index), shown.map(([, kind, cell]) =>
-            html('td', {class: kind, title: kind === 'text' && cell(row)}, cell(row)))))))));
+          html('tbody', {}, rows.map((row, index) => html('tr', rowAttributes(index), shown.map(([heading, kind, cell]) =>
+            html('td', {class: kind, 'data-label': heading}, cell(row)))))))));
 }
 
-const KERNEL_COLUMN = ['kernel', 'number', row => data.kernels.count > 1 && row.kernel];
+/** Lines of text, of which the first is the main one. */
+function linesCell(...texts) {
+  return texts.some(Boolean) && texts.filter(Boolean).map((text, index) => (index === 0 ? text : html('span', {class: 'note'}, text)));
+}
+
+const launchOf = row => data.kernels.count > 1 && launchInWords(data.launches[row.kernel]);
+const SOURCE_COLUMN = ['source', 'text', row => linesCell(row.text || row.array, row.inlined, launchOf(row))];
 
 function countColumns(rows) {
   const most = Math.max(...rows.map(row => row.wavefronts));
+  const bar = (colour, wavefronts) => html('i', {style: `background: var(${colour}); width: ${100 * share(wavefronts, most)}%`});
   return [
     ['accesses', 'number', row => grouped(row.instructions)],
     ['wavefronts', 'number', row => grouped(row.wavefronts)],
-    ['each', 'number', row => grouped(share(row.wavefronts, row.instructions), 1)],
+    ['each', 'number', row => row.each],
     ['conflicts', 'number', row => grouped(row.bank_conflicts)],
     ['retries', 'number', row => row.retries > 0 && grouped(row.retries)],
-    ['', '', row => html('div', {class: 'cost'}, bar('--good', share(row.wavefronts - row.bank_conflicts, most)),
-        bar('--bad', share(row.bank_conflicts, most)))],
+    ['', 'bars', row => html('div', {class: 'cost'}, bar('--good', row.wavefronts - row.bank_conflicts), bar('--bad', row.bank_conflicts))],
   ];
 }
 
-const placeOf = site => (site.line ? `${site.file.split('/').pop()}:${site.line}` : '');
-
-/** A word joiner keeps a range such as 0-7 on one line. */
-const unbroken = text => text.replace(/(\d-)(\d)/g, '$1\u2060$2');
+const siteView = new AccessView('access');
+const accessWindow = columnCount > 0 && data.sites.count > 0 && new AccessWindow(cycles => timelineView.mark(cycles));
+const timelineView = columnCount > 0 && new TimelineView(cycle => accessWindow && accessWindow.moveTo(cycle));
+const listedAccessOf = site => accesses.find(({id}) => id === site?.access_id);
 
 function showSite(index) {
-  const [site, picture] = [data.sites.rows[index], data.pictures[index]];
+  const site = data.sites.rows[index];
   document.querySelectorAll('#sites tbody tr').forEach((row, other) => row.setAttribute('aria-selected', other === index));
-  const which = site.instructions > 1 ? `The costliest of its ${grouped(site.instructions)} accesses: ` : '';
-  document.getElementById('access').replaceChildren(
-      html('div', {class: 'heading'},
-          html('h2', {}, `${site.label || placeOf(site)}: ${site.op} ${picture.cost}`),
-          html('span', {class: 'note'}, `${which}warp ${picture.warp} of block ${picture.block}. ${site.remark}`)),
-      html('div', {class: 'access'}, new AccessView(picture).node,
-          html('ul', {class: 'findings'},
-              picture.findings.map(([text, evidence]) => html('li', {}, unbroken(text), html('span', {class: 'note'}, evidence))))));
+  const [launch, access] = [data.launches[site.kernel], listedAccessOf(site)];
+  const which = site.instructions > 1 ? `The costliest of its ${grouped(site.instructions)} accesses: access` : 'Access';
+  const follow = () => {
+    accessWindow.moveAround(access);
+    accessWindow.node.scrollIntoView();
+  };
+  siteView.show({
+    site,
+    picture: data.pictures[site.picture],
+    about: joined(' ', `${joined(', in ', `${which} ${site.access_id}, by ${warpInWords(site)}`, launchInWords(launch))}.`,
+        site.remark && `(${site.remark})`),
+    more: access ? html('button', {class: 'follow', click: follow}, 'Show it in time') :
+                   `To see it in time, run again with ${optionsFrom(launch.from + site.issue_cycle)}.`,
+  });
 }
 
 function sitesSection() {
   const oneFile = new Set(data.sites.rows.map(site => site.file)).size === 1;
+  const keydown = (event, index) => {
+    const next = index + {Enter: 0, ArrowUp: -1, ArrowDown: 1}[event.key];
+    if (!data.sites.rows[next]) return;
+    event.preventDefault();
+    event.currentTarget.parentNode.rows[next].focus();
+    showSite(next);
+  };
   return listSection('sites', 'Sites, costliest first: click one', data.sites, [
-    KERNEL_COLUMN, ['line', '', site => (oneFile ? site.line : placeOf(site))], ['site', '', site => site.label], ['operation', '', site => site.op],
-    ...countColumns(data.sites.rows), ['source', 'text', site => site.text || site.array],
-    ['inlined', 'text', site => site.inlined],
-  ], index => ({
-    tabindex: 0,
-    click: () => showSite(index),
-    keydown: event => event.key === 'Enter' && showSite(index),
-  }));
+    ['line', '', site => (oneFile ? site.line : placeOf(site))], ['site', 'name', site => site.label],
+    ['operation', '', site => site.op], ...countColumns(data.sites.rows), SOURCE_COLUMN,
+  ], index => ({tabindex: 0, click: () => showSite(index), keydown: event => keydown(event, index)}));
 }
 
 function enginesSection() {
   const optional = key => row => row[key] > 0 && grouped(row[key]);
   return listSection('engines', 'Bulk copies, wgmma and the waits for them', data.engine_sites, [
-    KERNEL_COLUMN, ['line', '', placeOf], ['site', '', row => row.label], ['operation', '', row => row.op],
+    ['line', '', placeOf], ['site', 'name', row => row.label], ['operation', '', row => row.op],
     ['count', 'number', row => grouped(row.commands)], ['wavefronts', 'number', optional('wavefronts')],
     ['conflicts', 'number', optional('bank_conflicts')], ['bytes', 'number', optional('bytes')],
-    ['cycles each', 'number', row => grouped(share(row.cycles, row.commands))], ['source', 'text', row => row.text || row.array],
+    ['cycles each', 'number', row => grouped(Math.floor(share(row.cycles, row.commands)))], SOURCE_COLUMN,
+  ]);
+}
+
+function kernelsSection() {
+  return listSection('kernels', 'Kernels', data.kernels, [
+    ['launch', 'number', row => data.launches[row.kernel].launch],
+    ['name', 'text', row => linesCell(row.demangled_name, joined(', in ', row.launch_name, row.group))],
+    ['repeat', 'number', row => data.launch_count > data.kernels.count && grouped(row.repeat)],
+    ['blocks run', 'number', row => row.grid_blocks && `${grouped(row.blocks)} of ${grouped(row.grid_blocks)}`],
+    ['cycles', 'number', row => grouped(row.cycles)], ...countColumns(data.kernels.rows).slice(0, data.estimate ? -1 : Infinity),
+    ['estimate', 'number', row => inMicro(row.time)], ['limited by', '', row => row.limited_by],
+    ['gain without conflicts', '', row => row.gain], ['complete', '', row => !row.complete && 'no'],
   ]);
 }
 
@@ -142,30 +206,30 @@ function notesSection() {
       count > rows.length && html('p', {class: 'note'}, `The first ${rows.length} of ${grouped(count)}.`));
 }
 
-const timelineView = columnCount > 0 && new TimelineView();
 filled(main, {}, [
-  html('header', {}, html('h1', {}, document.title), html('span', {class: 'note'}, data.description),
-      data.kernels.count === 1 && html('code', {}, data.kernels.rows[0].demangled_name),
+  html('header', {}, html('h1', {}, document.title),
+      data.description !== '' && html('span', {class: 'note'}, data.is_invented && 'based on ', data.description),
+      data.kernels.count === 1 && html('code', {}, launchInWords({...data.launches[1], name: data.kernels.rows[0].demangled_name})),
       data.code && html('span', {id: 'code', class: 'note'}, data.code)),
+  changesNote(),
   !data.complete && html('p', {id: 'incomplete', class: 'warning', role: 'alert'}, data.warning),
   summarySection(),
   data.estimate && estimateSection(data.estimate),
-  data.sites.count > 0 && [sitesSection(), html('section', {id: 'access'})],
+  data.sites.count > 0 && [sitesSection(), html('section', {}, siteView.node)],
   data.engine_sites.count > 0 && enginesSection(),
   timelineView && timelineView.node,
-  data.launches > 1 && listSection('kernels', 'Kernels', data.kernels, [
-    KERNEL_COLUMN, ['repeat', 'number', row => data.launches > data.kernels.count && grouped(row.repeat)],
-    ['blocks run', 'number', row => row.grid_blocks && `${grouped(row.blocks)} of ${grouped(row.grid_blocks)}`],
-    ['cycles', 'number', row => grouped(row.cycles)], ...countColumns(data.kernels.rows),
-    ['estimate', 'number', row => row.time?.replace('us', 'µs')], ['limited by', '', row => row.limited_by],
-    ['gain without conflicts', '', row => row.gain],
-    ['complete', '', row => !row.complete && 'no'], ['group', 'text', row => row.group],
-    ['name', 'text', row => row.launch_name || row.demangled_name]]),
+  accessWindow && accessWindow.node,
+  data.launch_count > 1 && kernelsSection(),
   data.arrays.count > 1 && listSection('arrays', 'Arrays', data.arrays, [
-    KERNEL_COLUMN, ['array', 'text', row => row.array], ['bytes', 'number', row => grouped(row.size)],
-    ...countColumns(data.arrays.rows)]),
+    ['array', 'text', row => linesCell(row.array, launchOf(row))], ['bytes', 'number', row => grouped(row.size)], ...countColumns(data.arrays.rows)]),
   costSection(),
   data.notes.count > 0 && notesSection(),
 ]);
 if (data.sites.count > 0) showSite(0);
-if (timelineView) timelineView.zoom(0, columnCount);
+if (accessWindow) accessWindow.moveAround(listedAccessOf(data.sites.rows[0]));
+
+drawnViews.push(...AccessView.all, ...[timelineView, accessWindow].filter(Boolean));
+const drawAll = () => drawnViews.forEach(view => view.draw());
+drawAll();
+whenLookChanges(drawAll);
+document.addEventListener('keydown', AccessView.onKey);

@@ -1,8 +1,10 @@
+
 // One access, wavefront by wavefront: the lanes above, wired to their banks, and below each bank the rows wanted.
 
 const LANES = 32;
+const BOX = {height: 18, narrowest: 18, widest: 42};
 const hasLane = (mask, lane) => ((mask >>> lane) & 1) === 1;
-const upTo = count => Array.from({length: count}, (_, index) => index);
+const distinct = numbers => [...new Set(numbers)].sort((a, b) => a - b);
 
 /** `lane 2`, `lanes 0-7, 12` */
 function lanesInWords(masks) {
@@ -18,37 +20,149 @@ function leadingState(seats) {
   return ['served', 'lost', 'waiting', 'later', 'done'].find(state => seats.some(seat => seat.state === state));
 }
 
-class AccessView {
-  constructor(picture) {
-    this.seats = picture.seats.map(([lane, word, address, bank, row]) => ({lane, word, address, bank, row}));
-    this.rows = [...new Set(this.seats.map(seat => seat.row))].sort((a, b) => a - b);
-    this.wavefronts = picture.wavefronts.map(([section, conflict, granted, waiting, dropped]) =>
-      ({title: picture.sections[section], conflict, granted, waiting, dropped}));
-    this.total = picture.total;
+function seatsInWords(seats) {
+  const lines = seats.map(({lane, address, bank, row}) => `lane ${lane}: address ${address}, bank ${bank}, row ${row}`);
+  return (lines.length > 8 ? [...lines.slice(0, 6), '…', lines.at(-1)] : lines).join('\n');
+}
 
-    this.steps = this.wavefronts.map(({title, conflict}, index) => html('button', {
-      class: `${conflict ? 'conflict' : ''} ${title === this.wavefronts[index - 1]?.title ? '' : 'first'}`,
-      'aria-label': `Wavefront ${index + 1}`,
-      click: () => this.show(index),
-    }, index + 1));
-    this.caption = html('p', {id: 'caption', 'aria-live': 'polite'});
-    this.drawing = html('div', {class: 'scroll'});
-    const loses = this.wavefronts.some(({dropped}) => dropped !== 0);
-    this.node = html('div', {class: 'picture'},
-        html('div', {class: 'steps', keydown: event => this.step(event)}, this.steps),
-        this.total > this.steps.length &&
-            html('p', {class: 'note'}, `Only the first ${this.steps.length} of its ${this.total} wavefronts are drawn.`),
-        this.caption, this.drawing,
-        legend([['var(--served)', 'served in this wavefront'], ['var(--waiting)', 'waiting'],
-                ['var(--done)', 'already served'], ...(loses ? [['var(--purple)', 'its value is dropped']] : [])]));
-    this.show(0);
+function seatBox(kind, {x, y, width, height}, text, seats) {
+  return svg('g', {class: `${kind} ${leadingState(seats) ?? 'inactive'}`, 'data-tip': seats.length > 0 && seatsInWords(seats)},
+      svg('rect', {x, y, width, height, rx: 2}), svg('text', {x: x + width / 2, y: y + height / 2}, text));
+}
+
+/**
+ * Where the lanes and banks go in a given width. Lanes that do not fit stand in two staggered lines. If the banks do not
+ * fit, those that no lane wants are left out, and the others go in as many bands as they need.
+ */
+class PictureLayout {
+  constructor(seats, width) {
+    const bankCount = timeline.banks.length;
+    this.left = Math.ceil(textWidth(`row ${Math.max(...seats.map(seat => seat.row))}`, '10px')) + 8;
+    const room = width - this.left;
+    this.isStaggered = room < LANES * BOX.narrowest;
+    this.lanePitch = room / (this.isStaggered ? LANES + 1 : LANES);
+    this.lanesBottom = this.isStaggered ? 2 * BOX.height + 2 : BOX.height;
+
+    const fitting = Math.floor(room / (BOX.narrowest + (bankCount > 100 ? 3 : 0)));
+    const banks = bankCount <= fitting ? upTo(bankCount) : distinct(seats.map(seat => seat.bank));
+    const perBand = Math.ceil(banks.length / Math.ceil(banks.length / fitting));
+    this.isWhole = banks.length === bankCount;
+    this.isWired = perBand === banks.length;
+    this.bankPitch = Math.min(room / perBand, BOX.widest);
+    this.rowPitch = distinct(seats.map(seat => seat.row)).length > 16 ? 12 : 18;
+    this.height = this.lanesBottom + (this.isWired ? 60 : 0);
+    this.bands = upTo(Math.ceil(banks.length / perBand)).map(index => {
+      const own = banks.slice(index * perBand, (index + 1) * perBand);
+      const rows = distinct(seats.filter(seat => own.includes(seat.bank)).map(seat => seat.row));
+      const top = this.height + 14;
+      this.height = top + BOX.height + 6 + rows.length * this.rowPitch;
+      return {banks: own, rows, top};
+    });
   }
 
-  step(event) {
-    const next = this.index + ({ArrowLeft: -1, ArrowRight: 1}[event.key] ?? NaN);
-    if (!this.steps[next]) return;
-    this.show(next);
-    this.steps[next].focus();
+  lane(lane) {
+    const [span, line] = this.isStaggered ? [2, lane % 2] : [1, 0];
+    return {x: this.left + lane * this.lanePitch, y: 1 + line * (BOX.height + 2), width: span * this.lanePitch - 2, height: BOX.height};
+  }
+
+  bank(band, bank) {
+    return {x: this.left + band.banks.indexOf(bank) * this.bankPitch, y: band.top, width: this.bankPitch - 2, height: BOX.height};
+  }
+
+  rowTop(band, index) { return band.top + BOX.height + 6 + index * this.rowPitch; }
+}
+
+function drawSeats(seats, layout) {
+  const label = (y, text) => svg('text', {class: 'axis end', x: layout.left - 5, y}, text);
+  const wire = ({lane, bank, state}) => {
+    const [from, to] = [layout.lane(lane), layout.bank(layout.bands[0], bank)];
+    const [start, end, bend] = [from.x + from.width / 2, to.x + to.width / 2, (layout.lanesBottom + to.y) / 2];
+    return svg('path', {class: state, d: `M${start} ${from.y + from.height}V${layout.lanesBottom}C${start} ${bend} ${end} ${bend} ${end} ${to.y}`});
+  };
+  const cell = (band, bank, row, y) => {
+    const place = {...layout.bank(band, bank), y, height: layout.rowPitch - 1};
+    const own = seats.filter(seat => seat.bank === bank && seat.row === row);
+    const lanes = distinct(own.filter(seat => seat.state === leadingState(own)).map(seat => seat.lane));
+    if (lanes.length === 0) return svg('rect', {class: 'empty', ...place});
+    return lanes.length === 1 ? seatBox('cell', place, lanes[0], own) : seatBox('cell several', place, `×${lanes.length}`, own);
+  };
+  return [
+    layout.isWired && ['waiting', 'lost', 'served'].map(state => seats.filter(seat => seat.state === state).map(wire)),
+    label(1 + layout.lanesBottom / 2, 'lane'),
+    upTo(LANES).map(lane => seatBox('lane', layout.lane(lane), lane, seats.filter(seat => seat.lane === lane))),
+    layout.bands.map(band => [
+      label(band.top + BOX.height / 2, 'bank'),
+      band.banks.map(bank => seatBox('bank', layout.bank(band, bank), bank, seats.filter(seat => seat.bank === bank))),
+      band.rows.map((row, index) => [
+        label(layout.rowTop(band, index + 0.5), index === 0 ? `row ${row}` : row),
+        band.banks.map(bank => cell(band, bank, row, layout.rowTop(band, index))),
+      ]),
+    ]),
+  ];
+}
+
+/** A place on the page for the picture of one access, with the reasons for its cost. */
+class AccessView {
+  static all = [];  // the one that last got an access comes first
+
+  constructor(id) {
+    this.node = html('div', {id});
+    AccessView.all.push(this);
+  }
+
+  /** The left and right arrow keys step the picture that is in sight, unless something else has a use for them. */
+  static onKey(event) {
+    const step = {ArrowLeft: -1, ArrowRight: 1}[event.key];
+    if (!step || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || event.target.matches('input, select')) return;
+    const views = AccessView.all.filter(view => view.picture);
+    const isInSight = ({node}) => node.getBoundingClientRect().bottom > 0 && node.getBoundingClientRect().top < innerHeight;
+    const view = views.find(({node}) => node.contains(event.target)) ?? views.find(isInSight) ?? views[0];
+    if (!view?.steps[view.index + step]) return;
+    event.preventDefault();
+    view.showWavefront(view.index + step);
+    if (view.steps.includes(event.target)) view.steps[view.index].focus();
+  }
+
+  /** `about` is a sentence on which access it is. `more` follows it on the page. Without a picture, only those are shown. */
+  show({site, about, picture, more, wavefront = 0}) {
+    AccessView.all = [this, ...AccessView.all.filter(view => view !== this)];
+    Object.assign(this, {picture, about});
+    this.title = joined(' ', `${joined(', ', placeOf(site), site.label) || 'Access'}: ${site.op}`, picture?.cost);
+    this.node.replaceChildren();
+    filled(this.node, {}, [
+      html('h2', {}, this.title), site.text !== '' && html('p', {}, html('code', {}, site.text)),
+      html('p', {class: 'note about'}, about, ' ', more), picture && this.build(picture),
+    ]);
+    if (picture) this.showWavefront(Math.min(wavefront, this.steps.length - 1));
+  }
+
+  build(picture) {
+    this.seats = picture.seats.map(([lane, word, address, bank, row]) => ({lane, word, address, bank, row}));
+    this.wavefronts = picture.wavefronts.map(([section, conflict, granted, waiting, dropped]) =>
+      ({section: picture.sections[section], conflict, granted, waiting, dropped}));
+    this.steps = this.wavefronts.map(({section, conflict}, index) => html('button', {
+      class: joined(' ', conflict && 'conflict', section !== this.wavefronts[index - 1]?.section && 'first'),
+      'aria-label': `Wavefront ${index + 1}`,
+      click: () => this.showWavefront(index),
+    }, index + 1));
+    this.caption = html('span', {class: 'caption', 'aria-live': 'polite'});
+    this.drawing = svg('svg', {class: 'picture', role: 'img', 'aria-label': 'The lanes on their banks'});
+    this.limits = html('p', {class: 'note'});
+    const loses = this.wavefronts.some(({dropped}) => dropped !== 0);
+    this.figure = savable({
+      title: () => this.title,
+      heading: this.caption,
+      note: () => joined(' ', this.caption.textContent, this.about, this.limits.textContent),
+      table: () => this.table(),
+    }, this.drawing, legend([
+      ['var(--served)', 'served in this wavefront'], ['var(--waiting)', 'waiting'], ['var(--line)', 'already served'],
+      ...(loses ? [['var(--purple)', 'its value is dropped']] : []),
+    ]), this.limits);
+    // A word joiner keeps a range such as 0-7 on one line.
+    const findings = picture.findings.map(([text, evidence]) =>
+      html('li', {}, text.replace(/(\d-)(\d)/g, '$1\u2060$2'), html('span', {class: 'note'}, evidence)));
+    return html('div', {class: 'access'},
+        html('div', {}, html('div', {class: 'steps'}, this.steps), this.figure), html('ul', {class: 'findings'}, findings));
   }
 
   stateOf({lane, word}) {
@@ -59,51 +173,35 @@ class AccessView {
     return servedIn(this.wavefronts.slice(0, this.index)) && !servedIn(this.wavefronts.slice(this.index)) ? 'done' : 'later';
   }
 
-  show(index) {
+  showWavefront(index) {
     this.index = index;
     this.steps.forEach((button, other) => button.setAttribute('aria-pressed', other === index));
-    const {title, conflict, granted, waiting, dropped} = this.wavefronts[index];
+    const {section, conflict, granted, waiting, dropped} = this.wavefronts[index];
     this.caption.replaceChildren(
-        html('b', {}, `Wavefront ${index + 1} of ${this.total}${conflict ? ', a bank conflict' : ''}`),
-        ` (${title}) serves ${lanesInWords(granted)}.`,
+        html('b', {}, `Wavefront ${index + 1} of ${this.picture.total}${conflict ? ', a bank conflict' : ''}`),
+        ` (${section}) serves ${lanesInWords(granted)}.`,
         waiting.some(mask => mask !== 0) ? ` Waiting: ${lanesInWords(waiting)}.` : '',
         dropped !== 0 ? ` Dropped: ${lanesInWords([dropped])}.` : '');
-    this.node.style.setProperty('--served', conflict ? 'var(--bad)' : 'var(--good)');
-    this.drawing.replaceChildren(this.draw(this.seats.map(seat => ({...seat, state: this.stateOf(seat)}))));
+    this.figure.style.setProperty('--served', conflict ? 'var(--bad)' : 'var(--good)');
+    this.draw();
   }
 
-  draw(seats) {
-    const [left, boxHeight, banksTop, rowsTop] = [52, 18, 92, 116];
-    const banks = timeline.banks.length;
-    const width = Math.max(672, 20 * banks);
-    const pitch = this.rows.length > 16 ? 11 : 18;
-    const column = (index, count) => ({x: left + index * width / count, width: width / count - 2});
-    const middle = place => place.x + place.width / 2;
-    const label = (y, text) => svg('text', {class: 'axis', x: left - 6, y}, text);
-    const box = (kind, place, y, height, text, own) =>
-      svg('g', {class: `${kind} ${leadingState(own) ?? 'inactive'}`},
-          svg('title', {}, own.map(seat => `lane ${seat.lane}: address ${seat.address}, bank ${seat.bank}, row ${seat.row}`).join('\n')),
-          svg('rect', {...place, y, height, rx: 2}), svg('text', {x: middle(place), y: y + height / 2}, text));
-    const wire = ({lane, bank, state}) => {
-      const [from, to, bend] = [middle(column(lane, LANES)), middle(column(bank, banks)), (boxHeight + banksTop) / 2];
-      return svg('path', {class: state, d: `M${from} ${boxHeight}C${from} ${bend} ${to} ${bend} ${to} ${banksTop}`});
-    };
-    const cell = (bank, row, y) => {
-      const own = seats.filter(seat => seat.bank === bank && seat.row === row);
-      const lanes = [...new Set(own.filter(seat => seat.state === leadingState(own)).map(seat => seat.lane))];
-      if (lanes.length === 0) return svg('rect', {class: 'empty', ...column(bank, banks), y, height: pitch - 1});
-      const [kind, text] = lanes.length === 1 ? ['cell', lanes[0]] : ['cell several', `×${lanes.length}`];
-      return box(kind, column(bank, banks), y, pitch - 1, text, own);
-    };
-    return svg('svg', {viewBox: `0 -1 ${left + width} ${rowsTop + pitch * this.rows.length + 2}`, style: `min-width: ${width}px`},
-        ['waiting', 'lost', 'served'].map(state => seats.filter(seat => seat.state === state).map(wire)),
-        label(boxHeight / 2, 'lane'),
-        upTo(LANES).map(lane => box('lane', column(lane, LANES), 0, boxHeight, lane, seats.filter(seat => seat.lane === lane))),
-        label(banksTop + boxHeight / 2, 'bank'),
-        upTo(banks).map(bank => box('bank', column(bank, banks), banksTop, boxHeight, bank, seats.filter(seat => seat.bank === bank))),
-        this.rows.map((row, index) => [
-          label(rowsTop + (index + 0.5) * pitch, index === 0 ? `row ${row}` : row),
-          upTo(banks).map(bank => cell(bank, row, rowsTop + index * pitch)),
-        ]));
+  draw() {
+    if (!this.picture) return;
+    const width = widthOf(this.figure);
+    const layout = new PictureLayout(this.seats, width);
+    redraw(this.drawing, width, layout.height + 2, drawSeats(this.seats.map(seat => ({...seat, state: this.stateOf(seat)})), layout));
+    this.limits.textContent = joined(' ',
+        !layout.isWhole && `Of the ${timeline.banks.length} banks, only those that a lane wants are drawn.`,
+        this.picture.total > this.steps.length && `Only the first ${this.steps.length} of its ${this.picture.total} wavefronts are drawn.`);
+  }
+
+  table() {
+    return [
+      ['wavefront', 'bank_conflict', 'lane', 'word', 'address', 'bank', 'row', 'dropped'],
+      ...this.wavefronts.flatMap(({conflict, granted, dropped}, index) => this.seats
+          .filter(({lane, word}) => hasLane(granted[word], lane))
+          .map(({lane, word, address, bank, row}) => [index + 1, conflict, lane, word, address, bank, row, hasLane(dropped, lane)])),
+    ];
   }
 }

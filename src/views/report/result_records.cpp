@@ -208,6 +208,10 @@ Record record_of(const AccessResult& access) {
           {"access_id", access.id}};
 }
 
+std::string chip_title(const std::string& arch, const Changes& changes) {
+  return changes.settings.empty() ? arch : arch + " (changed)";
+}
+
 std::string json_object(const Changes& changes) {
   Record settings;
   for (const Changes::Setting& setting : changes.settings) settings.push_back({setting.key, setting.value});

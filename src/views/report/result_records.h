@@ -37,6 +37,9 @@ Record record_of(const Note& note);
 /// Without the values.
 Record record_of(const AccessResult& access);
 
+/// `ada`, or `ada (changed)`: for the title of a page, which may be seen without the rest.
+std::string chip_title(const std::string& arch, const Changes& changes);
+
 /// The object that the JSON of every command holds as `changes`.
 std::string json_object(const Changes& changes);
 

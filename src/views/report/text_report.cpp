@@ -29,11 +29,9 @@ double ratio(std::uint64_t part, std::uint64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
-std::string spoken(WarpState state) {
-  if (state == WarpState::kDraining) return "awaiting last results";
-  std::string name(name_of(state));
-  std::ranges::replace(name, '_', ' ');
-  return name;
+/// Or all whole ones, if there are more.
+std::string three_digits(double number) {
+  return number < 100 ? fmt::format("{:.3g}", number) : grouped(std::llround(number));
 }
 
 std::string warp_time(const StateCycles& cycles) {
@@ -87,10 +85,8 @@ std::string passes_by_kind(const Totals& totals) {
 }
 
 std::string cost_text(const RunResult& run) {
-  const double energy = run.energy_pj();
-  return fmt::format("{} pJ, {:.3g} mm2 by {}{} (banks and crossbar alone; use as ratios)",
-                     energy < 100 ? fmt::format("{:.3g}", energy) : grouped(std::llround(energy)),
-                     run.prices.area_mm2, shortened(run.prices.table, kLongestCell),
+  return fmt::format("{} pJ, {} mm2 by {}{} (banks and crossbar alone; use as ratios)", energy_text(run),
+                     area_text(run), shortened(run.prices.table, kLongestCell),
                      run.prices.is_scaled() ? ", scaled from outside it" : "");
 }
 
@@ -228,7 +224,7 @@ Row site_row(const RunResult& run, const SiteResult& result, std::string_view in
           to_string(site.op),
           grouped(counts.instructions),
           grouped(counts.wavefronts),
-          fmt::format("{:.3g}", ratio(counts.wavefronts, counts.instructions)),
+          wavefronts_each(counts),
           grouped(counts.bank_conflicts),
           counts.retries == 0 ? "" : grouped(counts.retries),
           counts.store_collisions == 0 ? "" : grouped(counts.store_collisions),
@@ -284,6 +280,21 @@ void write_list(std::ostream& out, const std::string& title, const SortedList<It
 }
 
 }  // namespace
+
+std::string spoken(WarpState state) {
+  if (state == WarpState::kDraining) return "awaiting last results";
+  std::string name(name_of(state));
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
+
+std::string wavefronts_each(const Counts& counts) {
+  return three_digits(ratio(counts.wavefronts, counts.instructions));
+}
+
+std::string energy_text(const RunResult& run) { return three_digits(run.energy_pj()); }
+
+std::string area_text(const RunResult& run) { return three_digits(run.prices.area_mm2); }
 
 void write_text(std::ostream& out, const RunResult& run, std::string_view input) {
   const bool named = run.kernels.size() == 1 && !run.kernels.front().name.empty();
