@@ -215,8 +215,26 @@ TEST_F(AdvicePage, DrawsTheBanksBeforeAndAfterAndKeepsNamesAsText) {
       document.querySelectorAll('tr.choice')[1].click();
       const loads = [...document.querySelectorAll('.pair svg')].map(
           panel => [...panel.querySelectorAll('.load')].map(load => load.textContent).join(''));
-      return loads + ' ' + document.querySelector('.chosen').cells[0].innerText.trim();)");
+      return loads + ' ' + texts('.chosen label').trim();)");
   EXPECT_EQ(page.result, "32," + std::string(32, '1') + " 2. pad </script><b>");
+  EXPECT_THAT(page.console, testing::IsEmpty());
+}
+
+TEST_F(AdvicePage, APatchIsShownCopiedAndSavedAsItIs) {
+  const ScratchFolder folder;
+  run_smemsim({"advise", "traces/transpose.trace", "--arch", "ada", "--html", folder.path("page.html")});
+  const Visit page = visit(read_file(folder.path("page.html")), R"(
+      const [kernel] = data.kernels, patch = '--- a.cu\n+++ a.cu\n@@ -1 +1 @@\n-\tt<b>[32];\r\n+\tt<b>[33];\r\n';
+      Object.assign(kernel.choices[0], {compiled: true, edit: {patch}});
+      kernel.dropped = [{summary: 'swizzle t', reason: 'it is slower', patch}];
+      main.replaceChildren();
+      drawKernel(kernel, 0);
+      let copied;
+      Object.defineProperty(navigator, 'clipboard', {value: {writeText: text => copied = text}});
+      all('.diff button')[0].click();
+      return [texts('.status'), texts('.steps .added').trim(), copied === patch, await saved(all('.save-diff')[0]) === patch,
+              texts('summary'), ...layoutFaults()];)");
+  EXPECT_EQ(page.result, "compiled and run;not compiled,+\tt<b>[33];,true,true,swizzle t: it is slower");
   EXPECT_THAT(page.console, testing::IsEmpty());
 }
 

@@ -156,7 +156,9 @@ TEST_F(ReportPage, RowsHaveTheIdsAndCyclesOfPerAccessAndLeadToPictures) {
       const [drawing] = all('.rows');
       tap(drawing, 0.5, 0.9);
       drawing.dispatchEvent(new MouseEvent('click'));
-      return [...rows, hasFocus, texts('.rows .id'), texts('#chosen-access h2')].join('\n');)",
+      const opened = accessWindow.view.index;
+      press('ArrowRight');
+      return [...rows, hasFocus && accessWindow.view.index === opened + 1, texts('.rows .id'), texts('#chosen-access h2')].join('\n');)",
                                       {kLaptop, kPhone});
   EXPECT_THAT(split(shown, '\n'), testing::UnorderedElementsAreArray(expected));
 }

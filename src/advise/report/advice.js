@@ -135,6 +135,30 @@ function drawStep({action, code}) {
   ];
 }
 
+/** The lines of a unified diff, each with the class of its kind. */
+function diffLines(patch) {
+  const kindOf = line => (/^(--- |\+\+\+ |@@ )/.test(line) ? 'place' : {'-': 'removed', '+': 'added'}[line[0]]);
+  return patch.split(/(?<=\n)/).map(line => html('span', {class: kindOf(line)}, line));
+}
+
+function drawPatch(patch, name) {
+  const block = copyable(patch);
+  block.querySelector('code').replaceChildren(...diffLines(patch));
+  block.append(html('button', {class: 'save-diff', click: () => download(name, 'diff', patch)}, '↓ Patch'));
+  block.classList.add('diff');
+  return [block, html('p', {class: 'note'}, 'Apply it with ', html('code', {}, 'patch -p0'), ', in the folder where smemsim ran.')];
+}
+
+function drawChoice(choice) {
+  return html('div', {}, (choice.steps ?? []).map(drawStep), choice.edit && drawPatch(choice.edit.patch, choice.summary));
+}
+
+function drawDropped(dropped) {
+  return dropped.length > 0 && html('div', {class: 'dropped'}, html('h3', {}, 'Tried and dropped'),
+      dropped.map(({summary, reason, patch}) => html('details', {},
+          html('summary', {}, `${summary}: ${reason}`), html('div', {class: 'diff'}, html('code', {}, diffLines(patch))))));
+}
+
 function drawKernel(kernel, number) {
   const columns = ['wavefronts', 'bank_conflicts', 'cycles', 'extra_bytes', 'resident_blocks'];
   const launchColumns = kernel.current.estimate ? ['launch', 'speed-up'] : [];
@@ -152,20 +176,23 @@ function drawKernel(kernel, number) {
       row.classList.toggle('chosen', index === chosen);
       row.querySelector('input').checked = index === chosen;
     });
-    steps.replaceChildren(html('div', {}, kernel.choices[chosen].steps.map(drawStep)));
+    steps.replaceChildren(drawChoice(kernel.choices[chosen]));
     drawPictures();
   };
   const rows = kernel.choices.map((choice, index) => html('tr', {class: 'choice', click: () => choose(index)},
-      html('td', {}, html('label', {}, html('input', {type: 'radio', name: `kernel${number}`}), ` ${index + 1}. ${choice.summary}`)),
+      html('td', {}, html('label', {}, html('input', {type: 'radio', name: `kernel${number}`}), ` ${index + 1}. ${choice.summary} `),
+          html('span', {class: 'note status'}, choice.compiled ? 'compiled and run' : 'not compiled')),
       cells(choice)));
 
   main.append(html('section', {},
-      (kernel.name !== '' || data.kernels.length > 1) && html('h2', {}, `Kernel ${kernel.heading}`),
+      (kernel.name !== '' || data.kernels.length > 1) && html('h2', {}, `Kernel ${kernel.heading}`,
+          kernel.launches > 1 && ` (${counted(kernel.launches, 'launch', 'launches')})`,
+          kernel.launch_name !== '' && `, ${kernel.launches > 1 ? 'first ' : ''}in '${kernel.launch_name}'`),
       html('p', {}, kernel.findings.join(' ')),
       html('table', {class: 'cards'},
           html('thead', {}, html('tr', {}, html('th', {}, 'choice'), headings.map(heading => html('th', {class: 'number'}, heading)))),
           html('tbody', {}, html('tr', {}, html('td', {}, 'as it is'), cells(kernel.current)), rows)),
-      steps, kernel.notes.map(note => html('p', {class: note.leaves_out_traffic ? 'warning' : 'note'}, note.text))), pictures);
+      steps, drawDropped(kernel.dropped), kernel.notes.map(note => html('p', {class: note.leaves_out_traffic ? 'warning' : 'note'}, note.text))), pictures);
   if (rows.length > 0) choose(0);
   whenLookChanges(drawPictures);
 }

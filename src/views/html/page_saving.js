@@ -35,7 +35,7 @@ function csvCell(value) {
 
 function download(title, extension, text) {
   const name = title.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join('-').slice(0, 80) ?? 'figure';
-  const type = {svg: 'image/svg+xml', csv: 'text/csv'}[extension];
+  const type = {svg: 'image/svg+xml', csv: 'text/csv', diff: 'text/x-diff'}[extension];
   const href = URL.createObjectURL(new Blob([text], {type: `${type};charset=utf-8`}));
   html('a', {href, download: `${name}.${extension}`}).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);

@@ -32,7 +32,7 @@ function servedInWords(from, to) {
 
 function lifeInWords({issue, complete, stages, replays}) {
   const spans = STAGES.map(({label}, stage) => `${grouped(stages[stage + 1] - stages[stage])} ${label}`);
-  return `Issued in cycle ${grouped(issue)} and complete in ${grouped(complete)}: ${spans.join(', ')}` +
+  return `Issued in cycle ${grouped(issue)} and complete in ${grouped(complete)}. Cycles: ${spans.join(', ')}` +
       `${replays.length > 0 ? `; ${counted(replays.length, 'replay')}` : ''}.`;
 }
 
@@ -175,6 +175,7 @@ class AccessWindow {
       about: `${joined(', in ', `Access ${access.id}, by ${warpInWords(access)}`, launchInWords(data.launches[access.kernel]))}. ${lifeInWords(access)}`,
       more: !picture && `The page had no room for its picture: run again with --from ${access.complete - 1} --to ${access.complete}.`,
     });
+    this.view.focus();
     tooltip.hide();
     this.view.node.scrollIntoView({block: 'nearest'});
   }

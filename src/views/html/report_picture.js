@@ -165,6 +165,10 @@ class AccessView {
         html('div', {}, html('div', {class: 'steps'}, this.steps), this.figure), html('ul', {class: 'findings'}, findings));
   }
 
+  focus() {
+    if (this.picture) this.steps[this.index].focus({preventScroll: true});
+  }
+
   stateOf({lane, word}) {
     const {granted, waiting, dropped} = this.wavefronts[this.index];
     if (hasLane(granted[word], lane)) return hasLane(dropped, lane) ? 'lost' : 'served';
