@@ -173,8 +173,7 @@ void write_json(std::ostream& out, const Result& result) {
   for (const Finding& finding : result.findings) json["findings"].push_back(json_of(finding));
   for (const Finding& finding : result.harmless) json["notes"].push_back(json_of(finding));
   for (const Note& note : result.notes)
-    json["notes"].push_back(
-        {{"text", note.text}, {"count", note.count}, {"leaves_out_traffic", note.leaves_out_traffic}});
+    json["notes"].push_back(Json::parse('{' + json_members(record_of(note)) + '}'));
   for (const Coverage& kernel : result.kernels) {
     json["kernels"].push_back({{"name", kernel.kernel},
                                {"code", KernelCode{kernel.code}.kind_name()},

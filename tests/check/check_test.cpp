@@ -11,6 +11,7 @@
 #include <set>
 
 #include "tests/common/files.h"
+#include "tests/common/json_lines.h"
 #include "tests/common/program.h"
 #include "tests/common/simulation.h"
 #include "tests/cuda/snippet.h"
@@ -324,10 +325,8 @@ TEST(MachineCode, RacesWhereComputeSanitizerHasErrors) {
   const ScratchFolder folder;
   InputOptions options{.cuda = {.arguments = {{2, "64"}}, .buffers = {{"0", folder.write("in.bin", data)}}}};
   const std::string listing = text_of("tests/cuda/listings/machine_held_out.sm_90.sass.xz");
-  TextSource verdicts(source_path("tests/check/kernels/h200-racecheck.jsonl"));
   unsigned racy = 0;
-  for (std::string_view line; verdicts.next_line(line);) {
-    const json verdict = json::parse(line);
+  for (const json& verdict : json_lines("tests/check/kernels/h200-racecheck.jsonl")) {
     if (verdict["file"] != "machine_held_out") continue;
     std::vector<std::uint32_t> block = verdict["block"];
     block.resize(3, 1);
@@ -336,7 +335,7 @@ TEST(MachineCode, RacesWhereComputeSanitizerHasErrors) {
     const check::Result result = check::check(hopper(), TextSource("kernels.sass", listing), options);
     Kinds kinds = kinds_of(result.findings);
     kinds.erase("uninitialized");
-    EXPECT_EQ(!kinds.empty(), verdict["errors"] != 0) << line;
+    EXPECT_EQ(!kinds.empty(), verdict["errors"] != 0) << verdict;
     EXPECT_THAT(result.notes.front().text, HasSubstr("has lost __syncwarp"));
     racy += kinds.empty() ? 0 : 1;
   }

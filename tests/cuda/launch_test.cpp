@@ -146,7 +146,8 @@ TEST(PtxReport, DescribesArraysAndSitesFromTheSource) {
   Instruction load;
   ASSERT_TRUE(kernel.next_block()->next(0, load));
   EXPECT_THAT(kernel.info().arrays.at(1),
-              testing::FieldsAre("t", 8192, 1088, "unsigned short", 2, ElementsAre(16, 34)));
+              testing::FieldsAre("t", 8192, 1088, "unsigned short", 2, ElementsAre(16, 34), testing::_,
+                                 testing::_, testing::_));
   EXPECT_THAT(kernel.site(load.site),
               testing::FieldsAre(
                   testing::FieldsAre(source, 3), load.op, "", "x = t[i][j];", "t", "2 loads joined",

@@ -1,13 +1,13 @@
 // Nothing that may use shared memory or order warps passes without a note.
 #include <gmock/gmock.h>
 
+#include "tests/common/notes.h"
 #include "tests/cuda/snippet.h"
 
 namespace smemsim::test {
 namespace {
 
 using testing::ElementsAre;
-using testing::FieldsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
@@ -36,7 +36,7 @@ TEST(PtxLeftOut, NotesEachInstructionThatMayUseSharedMemory) {
       {"call elsewhere;", "'elsewhere' is not defined in this file"},
       {"ld.global.u64 %x1, [%i]; call %x1;", "a pointer that is unknown"}};
   for (const auto& [body, text] : notes)
-    EXPECT_THAT(notes_on(body), ElementsAre(FieldsAre(HasSubstr(text), 1, true))) << body;
+    EXPECT_THAT(notes_on(body), ElementsAre(is_note(text, 1, true))) << body;
 }
 
 TEST(PtxLeftOut, SaysNothingOfWhatIsKnownToBeHarmless) {
@@ -87,9 +87,8 @@ TEST(PtxClusters, CountsOnlyTheLanesThatStayInTheBlock) {
       kernel_text("cvta.shared.u64 %x0, s; and.b32 %a, %t, 1; mapa.u64 %x0, %x0, %a; st.u32 [%x0+8], 0;"),
       ".reqnctapercluster 2");
   EXPECT_EQ(outline(instructions_of(*open_text(text))), "st.b32@8/55555555");
-  EXPECT_THAT(notes_of(text),
-              testing::IsSupersetOf({FieldsAre(HasSubstr("accesses to other blocks"), 1, true),
-                                     FieldsAre(HasSubstr("other blocks read and write"), 0, true)}));
+  EXPECT_THAT(notes_of(text), testing::IsSupersetOf({is_note("accesses to other blocks", 1, true),
+                                                     is_note("other blocks read and write", 0, true)}));
 }
 
 }  // namespace

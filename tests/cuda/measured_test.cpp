@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/common/files.h"
+#include "tests/common/json_lines.h"
 #include "tests/common/program.h"
 #include "tests/common/simulation.h"
 #include "tests/cuda/snippet.h"
@@ -19,13 +20,6 @@ std::string data_path(const std::string& name) { return source_path("tests/cuda/
 std::string ptx_path(const std::string& name) { return data_path(name + ".ptx.xz"); }
 std::string listing_path(const std::string& name) {
   return source_path("tests/cuda/listings/" + name + ".sm_90.sass.xz");
-}
-
-std::vector<json> read_cases(const std::string& path) {
-  std::vector<json> cases;
-  TextSource source(path);
-  for (std::string_view line; source.next_line(line);) cases.push_back(json::parse(line));
-  return cases;
 }
 
 /// The floats that the kernels were given.
@@ -76,7 +70,7 @@ bool is_nan(const std::string& instruction, std::uint64_t bits) {
 }
 
 TEST(KernelsOnH100, TheFirstTenMatchFromPtxAndFromMachineCode) {
-  const std::vector<json> cases = read_cases(source_path("tests/silicon/data/h100-kernels.jsonl"));
+  const std::vector<json> cases = json_lines("tests/silicon/data/h100-kernels.jsonl");
   ASSERT_EQ(cases.size(), 10U);
   for (const json& measured : cases) {
     EXPECT_EQ(counted_by_smemsim(run_measured(ptx_path("kernels"), measured)), counted_by_hardware(measured))
@@ -90,7 +84,7 @@ TEST(KernelsOnH100, TheFirstTenMatchFromPtxAndFromMachineCode) {
 TEST(PtxOnH100, FurtherKernelsMatchExceptThoseListedAsMisses) {
   const ScratchFolder folder;
   const std::string input = folder.write("input", measured_input());
-  const std::vector<json> cases = read_cases(data_path("h100-kernels.jsonl"));
+  const std::vector<json> cases = json_lines(data_path("h100-kernels.jsonl"));
   ASSERT_GT(cases.size(), 200U);
   for (const json& measured : cases) {
     const auto predicted = counted_by_smemsim(run_measured(ptx_path(measured["file"]), measured, input));
@@ -103,7 +97,7 @@ TEST(PtxOnH100, FurtherKernelsMatchExceptThoseListedAsMisses) {
 TEST(MachineCodeOnH100, TheStoresOfASortOfFloatsMatch) {
   const InputOptions options{.cuda = {.block = {{256, 1, 1}}, .arguments = {{2, "64"}}}};
   const ListedResult run = run_file(chip("hopper"), listing_path("cub_sort_floats"), options);
-  const std::vector<json> cases = read_cases(data_path("h100-kernels.jsonl"));
+  const std::vector<json> cases = json_lines(data_path("h100-kernels.jsonl"));
   const auto measured =
       std::ranges::find_if(cases, [](const json& one) { return one["kernel"] == "cub_sort_floats"; });
   EXPECT_EQ(run.totals.by_kind[WavefrontKind::kStore], measured->at("store_wavefronts").get<std::uint64_t>());
@@ -115,7 +109,7 @@ TEST(MachineCodeOnH100, FurtherKernelsMatchExceptThoseListedAsMisses) {
     GTEST_SKIP() << "needs nvdisasm, and ptxas 13.0, whose code was measured";
   const ScratchFolder folder;
   const std::string input = folder.write("input", measured_input());
-  for (const json& measured : read_cases(data_path("h100-kernels.jsonl"))) {
+  for (const json& measured : json_lines(data_path("h100-kernels.jsonl"))) {
     const auto predicted = counted_by_smemsim(
         run_measured(ptx_path(measured["file"]), measured, input, KernelCode::Kind::kMachine));
     EXPECT_EQ(predicted != counted_by_hardware(measured), measured.contains("misses")) << measured;
@@ -125,7 +119,7 @@ TEST(MachineCodeOnH100, FurtherKernelsMatchExceptThoseListedAsMisses) {
 TEST(MachineCodeOnH100, KernelsThatWereHeldOutMatch) {
   const ScratchFolder folder;
   const std::string input = folder.write("input", measured_input());
-  const std::vector<json> cases = read_cases(data_path("h100-machine-kernels.jsonl"));
+  const std::vector<json> cases = json_lines(data_path("h100-machine-kernels.jsonl"));
   ASSERT_EQ(cases.size(), 36U);
   for (json measured : cases) {
     measured["needs_input"] = true;
@@ -140,7 +134,7 @@ TEST(MachineCodeOnH100, KernelsThatWereHeldOutMatch) {
 
 /// Returns the instructions whose results are unknown.
 std::vector<std::string> check_arithmetic(const std::string& path) {
-  const std::vector<json> cases = read_cases(data_path("h100-arithmetic.jsonl.xz"));
+  const std::vector<json> cases = json_lines(data_path("h100-arithmetic.jsonl.xz"));
   auto stores = instructions_of(*open_input(path, {.cuda = {.block = {{32, 1, 1}}}}));
   std::erase_if(stores, [](const Instruction& instruction) { return !instruction.op.is_store(); });
   EXPECT_EQ(stores.size(), cases.size());

@@ -3,6 +3,7 @@
 
 #include "src/sim/launch_limits.h"
 #include "tests/common/files.h"
+#include "tests/common/notes.h"
 #include "tests/common/program.h"
 #include "tests/common/simulation.h"
 #include "tests/cuda/snippet.h"
@@ -90,8 +91,6 @@ TEST(PtxWaits, AWarpThatPollsGivesUpItsTurnAtOnce) {
             "st.b32@0/1 mbarrier.init bar empty@0 ld.b32@0 ld.b32@0 ld.b32@0 ld.b32@0 st.b8@40");
   EXPECT_THAT(notes_of(text, as_written(64)), Contains(Field(&Note::text, HasSubstr("polls shared memory"))));
 }
-
-auto has_note(const std::string& words) { return Contains(Field(&Note::text, HasSubstr(words))); }
 
 std::string outline_of(const std::string& text, unsigned warp = 0) {
   return outline(instructions_of(*open_text(text, as_written(64)), warp));

@@ -3,6 +3,7 @@
 
 #include "models/isa/command.h"
 #include "tests/common/files.h"
+#include "tests/common/notes.h"
 #include "tests/common/simulation.h"
 #include "tests/cuda/snippet.h"
 
@@ -12,7 +13,6 @@ namespace {
 using testing::Contains;
 using testing::ElementsAre;
 using testing::Field;
-using testing::FieldsAre;
 using testing::HasSubstr;
 
 std::vector<Command> commands_of(OpKind kind, const std::string& body,
@@ -47,7 +47,7 @@ TEST(TensorCopies, WithoutAMapShareTheExpectedBytesByTheirRoom) {
   const std::string body = tensor_loads(5120, {1024, 0});
   EXPECT_THAT(commands_of(OpKind::kBulkLoad, body),
               ElementsAre(Field(&Command::bytes, 4096), Field(&Command::bytes, 1024)));
-  EXPECT_THAT(notes_of(kernel_text(body)), ElementsAre(FieldsAre(HasSubstr("--tensor-map 0="), 2, false)));
+  EXPECT_THAT(notes_of(kernel_text(body)), ElementsAre(is_note("--tensor-map 0=", 2, false)));
 }
 
 TEST(TensorCopies, TakeTheirBoxFromTheOption) {
@@ -85,7 +85,7 @@ TEST(TensorCopies, RefuseABadOrMismatchedMap) {
 
 TEST(BulkCopies, BytesThatNoCopyBringsAreNotedAndDoNotStopTheClock) {
   const RunResult run = simulate(chip("hopper"), *open_text(kernel_text(tensor_loads(256, {}))), {});
-  EXPECT_THAT(run.notes, Contains(FieldsAre(HasSubstr("no copy of this block brings"), 1, true)));
+  EXPECT_THAT(run.notes, Contains(is_note("no copy of this block brings", 1, true)));
   EXPECT_LT(run.totals.cycles, 100);
 }
 

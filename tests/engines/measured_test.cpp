@@ -1,26 +1,18 @@
 // The engines against what an H100 did. tests/silicon/data/README.md says how that was measured.
 #include <gtest/gtest.h>
 
-#include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "tests/common/files.h"
+#include "tests/common/json_lines.h"
 #include "tests/common/simulation.h"
 
 namespace smemsim::test {
 namespace {
 
 using nlohmann::json;
-
-std::vector<json> records_in(const std::string& path) {
-  std::ifstream file(source_path(path));
-  std::vector<json> records;
-  for (std::string line; std::getline(file, line);) records.push_back(json::parse(line));
-  EXPECT_FALSE(records.empty()) << path;
-  return records;
-}
 
 /// The errors of the roles' cycles for one more repeat. Also checks the wavefronts.
 std::vector<double> errors_of(const Config& config, const json& record) {
@@ -52,7 +44,7 @@ std::vector<double> errors_of(const Config& config, const json& record) {
 void expect_errors_below(const std::string& file, std::size_t step,
                          const std::map<std::string, double>& bounds) {
   const Config hopper = chip("hopper");
-  const std::vector<json> records = records_in("tests/silicon/data/" + file);
+  const std::vector<json> records = json_lines("tests/silicon/data/" + file);
   std::map<std::string, std::vector<double>> errors;
   for (std::size_t index = 0; index < records.size(); index += step) {
     if (!records[index].contains("trace")) continue;
@@ -92,7 +84,7 @@ std::uint64_t bytes_of(const RunResult& run, OpKind kind) {
 
 TEST(EnginesOnH100, TritonsKernelsFromBothKindsOfCode) {
   const Config hopper = chip("hopper");
-  for (const json& record : records_in("tests/engines/kernels/h100-triton.jsonl")) {
+  for (const json& record : json_lines("tests/engines/kernels/h100-triton.jsonl")) {
     for (const std::string file : record["files"]) {
       const InputOptions options{
           .cuda = {.dynamic_shared_bytes = record["dynamic_shared"].get<std::uint32_t>()}};

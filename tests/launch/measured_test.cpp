@@ -8,6 +8,7 @@
 
 #include "src/estimate/estimate_launch.h"
 #include "tests/common/files.h"
+#include "tests/common/json_lines.h"
 #include "tests/common/simulation.h"
 
 namespace smemsim::test {
@@ -17,12 +18,7 @@ using nlohmann::json;
 
 std::string data_path(const std::string& name) { return source_path("tests/silicon/data/" + name); }
 
-std::vector<json> read_launches(const std::string& name) {
-  std::vector<json> launches;
-  TextSource source(data_path(name));
-  for (std::string_view line; source.next_line(line);) launches.push_back(json::parse(line));
-  return launches;
-}
+std::vector<json> read_launches(const std::string& name) { return json_lines("tests/silicon/data/" + name); }
 
 Grid extents_of(const json& sizes) {
   Grid extents{1, 1, 1};

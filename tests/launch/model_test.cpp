@@ -6,6 +6,7 @@
 #include "src/estimate/estimate_launch.h"
 #include "src/frontend/common/packed_stream.h"
 #include "src/frontend/common/step_recorder.h"
+#include "tests/common/notes.h"
 #include "tests/common/simulation.h"
 
 namespace smemsim::test {
@@ -92,8 +93,6 @@ class Launch : public testing::Test {
   }
   static auto about(double value, double share = 0.03) { return testing::DoubleNear(value, share * value); }
   static double real(std::uint64_t count) { return static_cast<double>(count); }
-  static auto has_note(const std::string& text) { return Contains(Field(&Note::text, HasSubstr(text))); }
-
   std::vector<Note> notes;
 };
 

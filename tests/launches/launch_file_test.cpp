@@ -11,6 +11,7 @@
 #include "src/support/run_files.h"
 #include "src/support/text.h"
 #include "tests/common/files.h"
+#include "tests/common/notes.h"
 #include "tests/common/program.h"
 #include "tests/common/simulation.h"
 
@@ -21,9 +22,7 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 using Counts = std::vector<std::uint64_t>;
 using testing::AllOf;
-using testing::Contains;
 using testing::ElementsAre;
-using testing::Field;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
@@ -59,8 +58,6 @@ Counts conflicts_of(const RunResult& run) {
   for (const KernelResult& kernel : run.kernels) counts.push_back(kernel.totals.bank_conflicts);
   return counts;
 }
-
-auto has_note(const std::string& text) { return Contains(Field(&Note::text, HasSubstr(text))); }
 
 class LaunchFiles : public testing::Test {
  protected:

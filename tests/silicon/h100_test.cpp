@@ -1,11 +1,11 @@
 #include <gtest/gtest.h>
 
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "tests/common/files.h"
 #include "tests/common/simulation.h"
+#include "tests/silicon/measured.h"
 
 // The simulator against what an H100 did. data/README.md says how each figure was measured.
 namespace smemsim::test {
@@ -13,30 +13,13 @@ namespace {
 
 using nlohmann::json;
 
-std::vector<json> measurements(const std::string& name) {
-  std::ifstream file(source_path("tests/silicon/data/" + name));
-  std::vector<json> cases;
-  for (std::string line; std::getline(file, line);) cases.push_back(json::parse(line));
-  EXPECT_FALSE(cases.empty()) << name;
-  return cases;
-}
-
 std::vector<json> all_instructions() {
   std::vector<json> all = measurements("h100-instructions.jsonl");
   for (json& measured : measurements("h100-atomics.jsonl")) all.push_back(std::move(measured));
   return all;
 }
 
-Instruction measured_access(const std::string& op, const json& addresses) {
-  LaneMask active = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) active |= addresses[lane].is_null() ? 0 : lane_bit(lane);
-  return access(
-      op, [&](unsigned lane) { return addresses[lane].get<Address>(); }, active);
-}
-
-Instruction measured_access(const json& measured) {
-  return measured_access(measured["op"], measured["addr"]);
-}
+Instruction access_of(const json& measured) { return measured_access(measured["op"], measured["addr"]); }
 
 json low_words(const AccessResult& access) {
   json values;
@@ -53,7 +36,7 @@ class H100 : public testing::Test {
 
 TEST_F(H100, EveryCountIsExact) {
   for (const json& measured : all_instructions()) {
-    const Totals totals = run_block(hopper, {{{measured_access(measured)}}}).totals;
+    const Totals totals = run_block(hopper, {{{access_of(measured)}}}).totals;
     ASSERT_EQ(totals.wavefronts, measured["wavefronts"]) << measured;
     ASSERT_EQ(totals.bank_conflicts, measured["bank_conflicts"]) << measured;
   }
@@ -63,7 +46,7 @@ TEST_F(H100, EveryCountIsExact) {
 TEST_F(H100, BankReadsAndWritesAreThoseOfAnH200) {
   for (const char* const file : {"h200-bank-counts.jsonl", "h200-bank-counts-holdout.jsonl"}) {
     for (const json& measured : measurements(file)) {
-      Instruction zeros = measured_access(measured);
+      Instruction zeros = access_of(measured);
       zeros.has_data = true;
       const BankWorkSum work = run_block(hopper, {{{zeros}}}).totals.work;
       EXPECT_NEAR(work.reads, measured["bank_reads"].get<double>(), .25) << measured;
@@ -75,7 +58,7 @@ TEST_F(H100, BankReadsAndWritesAreThoseOfAnH200) {
 TEST_F(H100, CollidingStoresAndAtomicsLeaveAndReturnTheMeasuredValues) {
   for (const json& measured : all_instructions()) {
     if (!measured.contains("left")) continue;
-    Instruction write = measured_access(measured);
+    Instruction write = access_of(measured);
     write.has_data = true;
     std::iota(write.data[0].begin(), write.data[0].end(), 1);
     Instruction read = write;
@@ -91,7 +74,7 @@ TEST_F(H100, CollidingStoresAndAtomicsLeaveAndReturnTheMeasuredValues) {
 TEST_F(H100, EveryLatencyIsExact) {
   for (const json& measured : measurements("h100-instructions.jsonl")) {
     if (!measured.contains("latency")) continue;
-    Instruction link = measured_access(measured);
+    Instruction link = access_of(measured);
     link.dep = 1;
     ASSERT_EQ(steady_cycles(hopper, {{{link}}}, 4), measured["latency"]) << measured;
   }
@@ -101,7 +84,7 @@ TEST_F(H100, EverySaturatedCostIsWithinFivePercent) {
   constexpr unsigned kWarps = 16;
   for (const json& measured : measurements("h100-instructions.jsonl")) {
     const double cost =
-        steady_cycles(hopper, {std::vector<WarpListing>(kWarps, {measured_access(measured)})}, 8) / kWarps;
+        steady_cycles(hopper, {std::vector<WarpListing>(kWarps, {access_of(measured)})}, 8) / kWarps;
     ASSERT_NEAR(cost / measured["cycles"].get<double>(), 1, .05) << measured;
   }
 }

@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <numeric>
@@ -9,6 +8,7 @@
 #include "models/crossbar/wavefront_sequencer.h"
 #include "tests/common/files.h"
 #include "tests/common/simulation.h"
+#include "tests/silicon/measured.h"
 
 // Copies, passes and contended atomics against what an H100 did. data/README.md gives the methods.
 namespace smemsim::test {
@@ -18,26 +18,8 @@ using nlohmann::json;
 
 constexpr unsigned kSaturatingWarps = 16;
 
-std::vector<json> cases_in(const std::string& name, std::size_t every = 1) {
-  std::ifstream file(source_path("tests/silicon/data/" + name));
-  std::vector<json> cases;
-  std::size_t index = 0;
-  for (std::string line; std::getline(file, line);) {
-    if (index++ % every == 0) cases.push_back(json::parse(line));
-  }
-  EXPECT_FALSE(cases.empty()) << name;
-  return cases;
-}
-
-Instruction access_at(const std::string& op, const json& addresses) {
-  LaneMask active = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) active |= addresses[lane].is_null() ? 0 : lane_bit(lane);
-  return access(
-      op, [&](unsigned lane) { return addresses[lane].get<Address>(); }, active);
-}
-
 Instruction copy_of(const json& measured) {
-  Instruction copy = access_at(measured["op"], measured["addr"]);
+  Instruction copy = measured_access(measured["op"], measured["addr"]);
   copy.has_source = true;
   copy.source() = measured["source"].get<PerLane<Address>>();
   for (const unsigned lane : measured.value("filled", std::vector<unsigned>{}))
@@ -73,7 +55,7 @@ TEST_F(H100Traffic, CopiesTakeTheWavefrontsThatNsightComputeCounts) {
   AccessCounter counter(hopper.parameters());
   unsigned bypass_misses = 0;
   for (const char* const file : {"h100-copies.jsonl", "h100-copies-holdout.jsonl"}) {
-    for (const json& measured : cases_in(file)) {
+    for (const json& measured : measurements(file)) {
       if (!measured.contains("wavefronts")) continue;
       const Instruction copy = copy_of(measured);
       const bool is_exact = counter.cost(copy).wavefronts == measured["wavefronts"];
@@ -87,7 +69,7 @@ TEST_F(H100Traffic, CopiesTakeTheWavefrontsThatNsightComputeCounts) {
 TEST_F(H100Traffic, CopiesKeepTheirAccuracyAtSaturation) {
   Errors cached;
   Errors bypassing;
-  for (const json& measured : cases_in("h100-copies-holdout.jsonl", 16)) {
+  for (const json& measured : measurements("h100-copies-holdout.jsonl", 16)) {
     const Instruction copy = copy_of(measured);
     (copy.op.kind == OpKind::kBypassCopy ? bypassing : cached).add(copy_cycles(copy, 32), measured);
   }
@@ -97,9 +79,9 @@ TEST_F(H100Traffic, CopiesKeepTheirAccuracyAtSaturation) {
 
 TEST_F(H100Traffic, ReductionsAreWithinThreePercentAtSaturation) {
   Errors errors;
-  for (const json& measured : cases_in("h100-atomics.jsonl")) {
+  for (const json& measured : measurements("h100-atomics.jsonl")) {
     if (!measured["op"].get<std::string>().starts_with("red")) continue;
-    Instruction update = access_at(measured["op"], measured["addr"]);
+    Instruction update = measured_access(measured["op"], measured["addr"]);
     update.has_data = true;
     errors.add(
         steady_cycles(hopper, {std::vector<WarpListing>(kSaturatingWarps, {update})}, 4) / kSaturatingWarps,
@@ -120,7 +102,7 @@ TEST_F(H100Traffic, ACopyAndAWaitForItTakeTheMeasuredTime) {
 }
 
 TEST_F(H100Traffic, ShufflesAndEmptyAccessesTakeOnePassEach) {
-  for (const json& measured : cases_in("h100-passes.jsonl")) {
+  for (const json& measured : measurements("h100-passes.jsonl")) {
     const unsigned warps = measured["warps"];
     if (warps != kSaturatingWarps) continue;
     const double cycles =
@@ -131,11 +113,11 @@ TEST_F(H100Traffic, ShufflesAndEmptyAccessesTakeOnePassEach) {
 
 TEST_F(H100Traffic, ContendedAtomicsKeepTheirAccuracy) {
   Errors errors;
-  for (const json& measured : cases_in("h100-contention.jsonl", 2)) {
+  for (const json& measured : measurements("h100-contention.jsonl", 2)) {
     if (measured["cycles"] > 1500) continue;
     BlockListing block;
     for (const json& addresses : measured["addr"]) {
-      Instruction& add = block.warps.emplace_back().emplace_back(access_at(measured["op"], addresses));
+      Instruction& add = block.warps.emplace_back().emplace_back(measured_access(measured["op"], addresses));
       add.dep = 1;
       add.has_data = true;
       add.data[add.op.words() - 1].fill(add.op.words() == 1 ? 0x40400000 : 0x40080000);  // 3.0
@@ -148,7 +130,7 @@ TEST_F(H100Traffic, ContendedAtomicsKeepTheirAccuracy) {
 
 TEST_F(H100Traffic, KernelsHaveTheMeasuredWavefrontsOfEachKind) {
   const std::map<std::string, double> tolerances{{"ragged_tile", .04}, {"float_histogram", .45}};
-  for (const json& measured : cases_in("h100-traffic-kernels.jsonl")) {
+  for (const json& measured : measurements("h100-traffic-kernels.jsonl")) {
     const std::string name = measured["kernel"];
     if (name == "cas_histogram") continue;  // its lanes drift apart: see docs/accuracy.md
     InputOptions options{.cuda = {.block = {{256, 1, 1}}, .arguments = {{2, "64"}}}};
