@@ -82,7 +82,8 @@ RunResult simulate_path(const Config& config, const std::string& path, const Inp
   options.on_share = progress.share_setter();
   RunResult run = simulate(config, progress.follow(open()), options);
   run.changes.definitions = reading.definitions;
-  if (extras.conflict_cost || (extras.page && !is_pipe(path) && run.totals.bank_conflicts != 0))
+  const bool may_have_conflicts = run.totals.bank_conflicts != 0 || !run.engine_sites.empty();
+  if (extras.conflict_cost || (extras.page && may_have_conflicts && !is_pipe(path)))
     run.conflict_free_cycles = simulate_without_conflicts(config, progress.follow(open()), options);
   const std::size_t earlier_notes = run.notes.size();
   if ((extras.estimate || extras.conflict_cost) && open_launches) {

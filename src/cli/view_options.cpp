@@ -53,9 +53,11 @@ std::vector<Observer*> Views::observers() const {
 }
 
 void Views::write(const RunResult& run) {
-  if (window_.from != 0 && window_.from >= run.totals.cycles) {
+  Cycle cycles = 0;  // the totals count a repeated launch more than once
+  for (const KernelResult& kernel : run.kernels) cycles += kernel.totals.cycles;
+  if (window_.from != 0 && window_.from >= cycles) {
     throw InputError({fmt::format("--from {}", window_.from)},
-                     "the run is over by then: it has " + counted(run.totals.cycles, "cycle"));
+                     "the run is over by then: it has " + counted(cycles, "cycle"));
   }
   for (const auto& view : views_) view->finish(run);
   for (const auto& view : views_) view->commit();

@@ -230,6 +230,17 @@ TEST_F(ReportPage, ALongSourceLineCanBeReadWhole) {
             line);
 }
 
+TEST_F(ReportPage, ARepeatedLaunchStandsOnceOnTheTimeline) {
+  const std::string trace = "kernel a repeat=1000\n0 ld.b32 [4 * lane]\n";
+  EXPECT_THAT(result_of(page_of(trace), "return texts('#resolution');"),
+              testing::ContainsRegex("^Cycles 0 to [0-9]+ of [0-9]{2}\\. .*drawn once"));
+  const ScratchFolder folder;
+  EXPECT_THAT(
+      run_smemsim({"run", "-", "--arch", "hopper", "--html", folder.path("a.html"), "--from", "500"}, trace)
+          .err,
+      HasSubstr("the run is over by then"));
+}
+
 TEST_F(ReportPage, LoadsForAKernelWithoutAccesses) {
   EXPECT_THAT(result_of(page_of("kernel idle\n")), HasSubstr("instructions"));
 }

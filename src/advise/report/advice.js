@@ -197,6 +197,16 @@ function drawKernel(kernel, number) {
   whenLookChanges(drawPictures);
 }
 
+/** Its rows are texts, the headings first. A column with nothing below its heading is left out. */
+function drawRanking({opening, rows: [headings = [], ...rows]}) {
+  const shown = range(0, headings.length).filter(column => rows.some(row => row[column] !== ''));
+  const line = (tag, texts) => html('tr', {}, shown.map(column =>
+    html(tag, {class: column > 0 && column < headings.length - 1 && 'number', 'data-label': headings[column]}, texts[column] || null)));
+  return (opening !== '' || rows.length > 0) && html('section', {id: 'ranking'}, html('p', {}, opening),
+      html('div', {class: 'scroll'},
+          html('table', {class: 'cards'}, html('thead', {}, line('th', headings)), html('tbody', {}, rows.map(row => line('td', row))))));
+}
+
 filled(main, {}, [html('h1', {}, data.title), changesNote(),
-  data.warning !== '' && html('p', {class: 'warning', role: 'alert'}, data.warning)]);
+  data.warning !== '' && html('p', {class: 'warning', role: 'alert'}, data.warning), data.ranking && drawRanking(data.ranking)]);
 data.kernels.forEach(drawKernel);

@@ -31,6 +31,8 @@ class Activity final : public Observer {
   void on_bank_access(Cycle cycle, const Transit& transit) override;
   void on_copy_pass(Cycle cycle, const CopyPass& pass) override;
 
+  /// Of the whole time line, on which a repeated launch stands once.
+  Cycle cycles() const { return window_.kernel_start(); }
   CycleWindow covered() const { return window_.covered(); }
   Cycle column_cycles() const { return table_.column_cycles(); }
   /// One more than the highest slot that has held a warp.

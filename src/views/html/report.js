@@ -41,6 +41,7 @@ function conflictCost() {
 }
 
 function summarySection() {
+  const hasEngines = data.wavefronts_by_kind.bulk + data.wavefronts_by_kind.wgmma > 0;
   const optional = (value, label) => (value ? [[grouped(value), label]] : []);
   return html('section', {id: 'summary'},
       figures([
@@ -49,7 +50,7 @@ function summarySection() {
         [grouped(summary.instructions), 'instructions'],
         [grouped(summary.wavefronts), `wavefronts, ${grouped(share(summary.wavefronts, summary.instructions), 2)} an instruction`],
         [grouped(summary.bank_conflicts), `bank conflicts, ${percent(share(summary.bank_conflicts, summary.wavefronts))} of the wavefronts`],
-        [grouped(summary.bytes_per_cycle, 1), `bytes a cycle, of a peak of ${summary.peak_bytes_per_cycle}`],
+        [grouped(summary.bytes_per_cycle, 1), `bytes a cycle${hasEngines ? ' without bulk copies and wgmma' : ''}, of a peak of ${summary.peak_bytes_per_cycle}`],
         ...optional(summary.retries, 'retries of atomics'),
         ...Object.entries(PASSES).flatMap(([kind, label]) => optional(data.wavefronts_by_kind[kind], label)),
         ...optional(summary.replays, 'replays'),

@@ -92,7 +92,7 @@ class AccessWindow {
         this.inFlight.length > MOST_ROWS && `The first ${MOST_ROWS} are drawn; a shorter window shows the others.`,
         listedUntil < timeline.to && `This page leaves out accesses that are issued from cycle ${grouped(listedUntil)} on: ` +
             `for those, run again with ${optionsFrom(Math.max(this.from, listedUntil))}.`,
-        listedUntil === timeline.to && timeline.to - timeline.from < data.summary.cycles &&
+        listedUntil === timeline.to && timeline.to - timeline.from < timeline.length &&
             `This page has ${cyclesInWords(timeline.from, timeline.to)}: --from and --to choose others.`);
     this.limits.classList.toggle('warning', isCut);
     this.draw();

@@ -52,11 +52,9 @@ Json list_of(std::size_t count, const RecordAt& record_at) {
 }
 
 Json timeline_of(const Activity& activity, unsigned banks) {
-  Json timeline{{"from", activity.covered().from},
-                {"to", activity.covered().to},
-                {"step", activity.column_cycles()},
-                {"slots", Json::array()},
-                {"stays", Json::array()}};
+  Json timeline{{"from", activity.covered().from}, {"to", activity.covered().to},
+                {"length", activity.cycles()},     {"step", activity.column_cycles()},
+                {"slots", Json::array()},          {"stays", Json::array()}};
   for (unsigned bank = 0; bank < banks; ++bank)
     timeline["banks"].push_back(Json::array({activity.bank_row(bank, false), activity.bank_row(bank, true)}));
   for (unsigned slot = 0; slot < activity.slots_used(); ++slot) {

@@ -230,9 +230,10 @@ class TimelineView {
     const cycles = this.charts[0].stride * timeline.step;
     const isNamed = launchAt(cycleAt(this.end) - 1);
     return joined(' ',
-        `Cycles ${grouped(cycleAt(this.first))} to ${grouped(cycleAt(this.end) - 1)} of ${grouped(data.summary.cycles)}.`,
+        `Cycles ${grouped(cycleAt(this.first))} to ${grouped(cycleAt(this.end) - 1)} of ${grouped(timeline.length)}.`,
         cycles === 1 ? 'Every cycle is drawn.' : `Aggregated: each column sums ${grouped(cycles)} cycles, and a paler bank was less busy.`,
-        data.kernels.count > 1 && `Launches follow one another${isNamed ? '' : ', and only the first ones are marked'}.`);
+        data.kernels.count > 1 && `Launches follow one another${isNamed ? '' : ', and only the first ones are marked'}.`,
+        data.launch_count > data.kernels.count && 'A repeated launch is drawn once.');
   }
 
   /** The view must be in the document. */
