@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 #include <span>
 #include <sstream>
 
@@ -33,17 +34,20 @@ Lines manual_pages() {
 struct Example {
   std::string command;
   Lines output;
+  std::size_t block = 0;
 };
 
 /// In a `console` block, `$ ` starts a command, and the lines up to the next are what it prints.
 std::vector<Example> examples_in(const std::string& page) {
   std::vector<Example> examples;
   bool inside = false;
+  std::size_t block = 0;
   for (const std::string& line : lines_of(page)) {
     if (line.starts_with("```")) {
       inside = line == "```console";
+      ++block;
     } else if (inside && line.starts_with("$ ")) {
-      examples.push_back({line.substr(2), {}});
+      examples.push_back({line.substr(2), {}, block});
     } else if (inside && examples.at(examples.size() - 1).command.ends_with('\\')) {
       examples.back().command += '\n' + line;
     } else if (inside) {
@@ -51,6 +55,17 @@ std::vector<Example> examples_in(const std::string& page) {
     }
   }
   return examples;
+}
+
+bool compiles_source(const Example& example) {
+  return example.command.starts_with("smemsim ") && (example.command + ' ').find(".cu ") != std::string::npos;
+}
+
+/// Another release makes other machine code.
+bool has_the_manuals_compiler() {
+  static const bool has = is_on_path("nvcc") && is_on_path("nvdisasm") &&
+                          run_program({"nvcc", "--version"}).out.find("release 13.0") != std::string::npos;
+  return has;
 }
 
 /// A shown line of `...` stands for any number of lines.
@@ -81,7 +96,13 @@ TEST_P(Manual, CommandsPrintWhatThePageShows) {
   const ScratchFolder folder;
   for (const char* name : {"configs", "docs", "tests", "tools", "traces"})
     fs::create_symlink(source_path(name), folder.path(name));
-  for (const Example& example : examples_in(read_file(source_path(GetParam())))) {
+  const std::vector<Example> examples = examples_in(read_file(source_path(GetParam())));
+  std::set<std::size_t> skipped_blocks;
+  for (const Example& example : examples) {
+    if (compiles_source(example) && !has_the_manuals_compiler()) skipped_blocks.insert(example.block);
+  }
+  for (const Example& example : examples) {
+    if (skipped_blocks.contains(example.block)) continue;
     const Outcome outcome =
         run_program({"bash", "-c", R"(cd "$0" && PATH=$1:$PATH && eval "$2" 2>&1)", folder.path(),
                      fs::path(program_path()).parent_path(), example.command});
@@ -89,6 +110,7 @@ TEST_P(Manual, CommandsPrintWhatThePageShows) {
     EXPECT_TRUE(matches(example.output, lines_of(outcome.out))) << example.command << " prints\n"
                                                                 << outcome.out;
   }
+  if (!skipped_blocks.empty()) GTEST_SKIP() << "some examples need nvcc 13.0 and nvdisasm";
 }
 
 TEST_P(Manual, LinksLeadSomewhere) {
