@@ -12,7 +12,7 @@ namespace {
 void simulate_choice(const Config& config, const Profile& profile, Choice& choice) {
   const std::vector<LaunchLayout> launches(profile.excerpt.launches.size(),
                                            {&choice.layout, choice.shared_bytes, profile.reserved_bytes});
-  const std::unique_ptr<Input> input = laid_out(profile.excerpt.open(profile.kernel), launches);
+  const std::unique_ptr<Input> input = laid_out(profile.replay(), launches);
   const Totals totals = simulate(chip_for(config, choice), *input, {.most_sites = 0}).totals;
   if (totals.instructions == profile.accesses && totals.wavefronts != choice.wavefronts) {
     throw std::logic_error("the simulation does not confirm the wavefronts of a layout");
@@ -31,14 +31,16 @@ void find_unavoidable(KernelAdvice& advice) {
   if (worst != by_place.end()) advice.unavoidable_at = advice.profile->places[worst->first].where;
 }
 
-void find_partly_used(const Parameters& chip, KernelAdvice& advice) {
+/// Why the best choice leaves conflicts.
+void find_limits(const Parameters& chip, KernelAdvice& advice) {
   const auto check = [&](const Region& region, const AddressMap& map) {
     std::vector<std::string>& names = advice.partly_used_arrays;
-    if (region.widest_access < region.whole_element_bytes() &&
-        std::ranges::count(names, region.array.name) == 0 &&
-        Scorer(chip, weighted_by_count(region.patterns)).excess(map) != 0) {
-      names.push_back(region.array.name);
-    }
+    const bool is_limited = region.consumer() != Consumer::kWarps;
+    const bool is_partly_used = region.widest_access < region.whole_element_bytes() &&
+                                std::ranges::count(names, region.array.name) == 0;
+    if ((!is_limited && !is_partly_used) || Scorer(chip, weighted_by_count(region.patterns)).excess(map) == 0)
+      return;
+    is_limited ? advice.limited_regions.push_back(region) : names.push_back(region.array.name);
   };
   if (advice.choices.empty()) {
     for (const Region& region : regions_of(*advice.profile)) check(region, {});
@@ -54,10 +56,10 @@ KernelAdvice advise_kernel(const Config& config, const std::shared_ptr<const Pro
   advice.conflict_free_cycles = advice.current.cycles;
   if (advice.current.bank_conflicts == 0) return advice;
 
-  advice.conflict_free_cycles = simulate_without_conflicts(config, *profile->excerpt.open(profile->kernel));
+  advice.conflict_free_cycles = simulate_without_conflicts(config, *profile->replay());
   find_unavoidable(advice);
   advice.choices = best_choices(config.parameters(), *profile, advice.current);
-  find_partly_used(config.parameters(), advice);
+  find_limits(config.parameters(), advice);
   for (Choice& choice : advice.choices) simulate_choice(config, *profile, choice);
   return advice;
 }
@@ -73,6 +75,14 @@ std::vector<Note> KernelAdvice::notes() const {
 }
 
 bool Advice::is_complete() const { return std::ranges::all_of(kernels, &KernelAdvice::is_complete); }
+
+std::vector<const KernelAdvice*> Advice::ranked() const {
+  std::vector<const KernelAdvice*> all;
+  all.reserve(kernels.size());
+  for (const KernelAdvice& kernel : kernels) all.push_back(&kernel);
+  std::ranges::stable_sort(all, {}, &KernelAdvice::rank);
+  return all;
+}
 
 Verdict KernelAdvice::verdict() const {
   if (current.bank_conflicts == 0) return is_complete() ? Verdict::kClean : Verdict::kIncomplete;

@@ -22,6 +22,13 @@ enum class Verdict : std::uint8_t {
 /// Estimates of two layouts that are equally good can differ by less than this ratio.
 inline constexpr double kClearDifference = 1.03;
 
+/// Of a kernel's launches in a launch file, with their repeats.
+struct TotalTime {
+  double microseconds = 0;
+  double lost_microseconds = 0;  ///< to conflicts
+  std::size_t launches = 0;      ///< that could be estimated
+};
+
 struct KernelAdvice {
   std::shared_ptr<const Profile> profile;
   Choice current{};
@@ -31,16 +38,28 @@ struct KernelAdvice {
   Location unavoidable_at{};
   /// Arrays that the best choice leaves with conflicts, and whose elements are wider than any access.
   std::vector<std::string> partly_used_arrays{};
+  /// Regions that it leaves with conflicts, and that cannot take just any layout.
+  std::vector<Region> limited_regions{};
   Cycle conflict_free_cycles = 0;  ///< of the excerpt, if every phase took one pass
   /// What the estimates of the choices assume, or why there are none.
   std::vector<Note> estimate_notes{};
   std::vector<Choice> dropped{};         ///< edits that failed their trial
   std::vector<std::string> obstacles{};  ///< sentences on why the source could not be edited
+  std::size_t slower_choices = 0;        ///< snippets that were dropped, since they make the launch slower
+
+  TotalTime total_time{};
+  std::size_t rank =
+      0;  ///< from 1, by what its conflicts cost; 0 unless it is one of a launch file's several
+  bool is_featured = true;  ///< the text and the page tell of it in full, and it is worth compilations
 
   Verdict verdict() const;
   bool is_complete() const;
   /// Those of the input, then those of the estimates.
   std::vector<Note> notes() const;
+  /// The conflicts if every block of every launch is like those that were read.
+  double conflicts_of_all_blocks() const {
+    return static_cast<double>(current.bank_conflicts) * profile->blocks_per_block_read;
+  }
   bool is_simulated_whole() const { return profile->excerpt.accesses == profile->accesses; }
   bool conflicts_are_free() const {
     return current.bank_conflicts != 0 && conflict_free_cycles >= current.cycles;
@@ -61,6 +80,8 @@ struct Advice {
   Changes changes{};    ///< whoever opened the input adds its definitions
 
   bool is_complete() const;
+  /// By rank, or in the order of the input.
+  std::vector<const KernelAdvice*> ranked() const;
 };
 
 struct Options {
@@ -68,6 +89,8 @@ struct Options {
   std::uint64_t simulated_accesses = 50'000;
   /// The dynamic shared memory that a CUDA kernel was launched with, if that was given.
   std::uint32_t dynamic_bytes = 0;
+  /// For `rank_kernels`.
+  std::size_t featured_kernels = 3;
   /// Called now and then with the accesses read so far.
   std::function<void(std::uint64_t)> on_progress{};
   /// How many edits are tried side by side. More than 1 starts child processes.

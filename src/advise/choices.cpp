@@ -4,6 +4,7 @@
 
 #include "models/scheduler/residency.h"
 #include "src/advise/region_search.h"
+#include "src/frontend/common/code_words.h"
 
 namespace smemsim::advise {
 namespace {
@@ -16,12 +17,21 @@ Choice priced(const Parameters& chip, const Profile& profile, Layout layout) {
   Choice choice{.layout = std::move(layout)};
   AccessCounter counter(chip);
   Instruction instruction;
-  for (const Pattern& pattern : profile.patterns) {
+  const auto add = [&](const Pattern& pattern, PlaceKey place, std::uint64_t count) {
     pattern.copy_to(instruction);
-    choice.layout.apply(instruction);
+    choice.layout.apply(instruction, place);
     const AccessCost cost = counter.cost(instruction);
-    choice.wavefronts += pattern.count * cost.wavefronts;
-    choice.bank_conflicts += pattern.count * cost.bank_conflicts;
+    choice.wavefronts += count * cost.wavefronts;
+    choice.bank_conflicts += count * cost.bank_conflicts;
+  };
+  if (choice.layout.tells_uses_apart()) {
+    std::vector<PlaceKey> keys;
+    std::ranges::transform(profile.places, std::back_inserter(keys), key_of);
+    for (const Pattern& pattern : profile.patterns) {
+      for (const auto [place, count] : pattern.shares) add(pattern, keys[place], count);
+    }
+  } else {
+    for (const Pattern& pattern : profile.patterns) add(pattern, 0, pattern.count);
   }
   choice.shared_bytes = profile.shared_bytes + choice.layout.extra_bytes();
   choice.resident_blocks =
@@ -39,6 +49,19 @@ auto rank_of(const Choice& choice) {
     effort = std::max(effort, effort_of(*placed.region, placed.map));
   return std::tuple(choice.wavefronts, -static_cast<int>(choice.resident_blocks), effort,
                     choice.shared_bytes);
+}
+
+/// Where the static memory ends, and how much more of it there may be. Without the code's word, it is all
+/// arrays that have a size of their own. More than the limit shows that the limit does not apply.
+std::pair<Address, std::uint32_t> static_room(const Profile& profile, const std::vector<Region>& regions) {
+  Address end = profile.reserved_bytes + profile.kernel.static_bytes.value_or(0);
+  for (const Region& region : regions) {
+    if (!profile.kernel.static_bytes && !region.is_dynamic && !region.array.name.empty())
+      end = std::max(end, region.end);
+  }
+  const std::uint32_t bytes = end - profile.reserved_bytes;
+  if (bytes == 0 || bytes > kMostStaticBytes) return {};
+  return {end, kMostStaticBytes - bytes};
 }
 
 std::vector<Choice> ranked_layouts(const Parameters& chip, const Profile& profile, const Choice& current) {
@@ -72,10 +95,11 @@ Planner::Planner(const Parameters& chip, const Profile& profile, Cuts cuts)
     : chip_(chip),
       profile_(profile),
       spare_bytes_(chip.sm.block_shared_bytes + profile.reserved_bytes - profile.shared_bytes) {
-  const RegionSearch search(chip, spare_bytes_);
-  for (const Region& region : regions_of(profile)) {
+  const std::vector<Region> regions = regions_of(profile);
+  std::tie(static_end_, spare_static_bytes_) = static_room(profile, regions);
+  for (const Region& region : regions) {
     for (SearchedRegion& searched :
-         cuts == Cuts::kUsesAndTiles ? search.search(region) : std::vector{search.search_whole(region)}) {
+         RegionSearch(chip, spare_bytes_for(region)).search(region, profile, cuts)) {
       regions_.push_back(
           {std::make_shared<const Region>(std::move(searched.region)), std::move(searched.finalists)});
     }
@@ -83,7 +107,12 @@ Planner::Planner(const Parameters& chip, const Profile& profile, Cuts cuts)
 }
 
 std::optional<Finalist> Planner::best_pitch(std::size_t region, std::uint32_t row_bytes) const {
-  return RegionSearch(chip_, spare_bytes_).best_pitch(*regions_.at(region).region, row_bytes);
+  const Region& wanted = *regions_.at(region).region;
+  return RegionSearch(chip_, spare_bytes_for(wanted)).best_pitch(wanted, row_bytes);
+}
+
+std::uint32_t Planner::spare_bytes_for(const Region& region) const {
+  return region.begin < static_end_ ? std::min(spare_bytes_, spare_static_bytes_) : spare_bytes_;
 }
 
 // Each region was scored where it lay. A move by whole periods of the banks' mapping keeps that score on any
@@ -125,7 +154,9 @@ std::vector<PlacedRegion> Planner::under(const std::vector<AddressMap>& maps) co
   return placed;
 }
 
-bool Planner::fits(const Layout& layout) const { return layout.extra_bytes() <= spare_bytes_; }
+bool Planner::fits(const Layout& layout) const {
+  return layout.extra_bytes() <= spare_bytes_ && layout.extra_bytes_below(static_end_) <= spare_static_bytes_;
+}
 
 std::vector<AddressMap> Planner::best_within(const std::vector<Family>& families) const {
   std::vector<AddressMap> maps(regions_.size());

@@ -34,9 +34,6 @@ struct PlannedRegion {
   std::vector<Finalist> finalists;
 };
 
-/// Where an array may be cut into regions.
-enum class Cuts : std::uint8_t { kUses, kUsesAndTiles };
-
 /// Searches a kernel's regions, then puts their maps together. The chip and the profile must outlive it.
 class Planner {
  public:
@@ -52,12 +49,15 @@ class Planner {
 
  private:
   std::vector<PlacedRegion> under(const std::vector<AddressMap>& maps) const;
+  std::uint32_t spare_bytes_for(const Region& region) const;
   bool fits(const Layout& layout) const;
   std::vector<AddressMap> best_within(const std::vector<Family>& families) const;
 
   const Parameters& chip_;
   const Profile& profile_;
   std::uint32_t spare_bytes_;
+  Address static_end_ = 0;
+  std::uint32_t spare_static_bytes_ = 0;
   std::vector<PlannedRegion> regions_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "src/advise/consumers.h"
 #include "src/advise/finalist.h"
 
 namespace smemsim::advise {
@@ -19,17 +20,32 @@ std::string subscripts_text(const std::string& name, std::uint32_t columns, cons
   return fmt::format("{}[row][{}]", name, column);
 }
 
-std::string declaration_text(const Region& region, const std::vector<std::uint32_t>& extents,
-                             std::int64_t added) {
+/// What the array has, and what its accesses and its consumer need; 0 if it gets that without a word.
+unsigned stated_alignment(const Region& region, const AddressMap& map) {
+  /// nvcc gives an extern array this much.
+  constexpr unsigned kOfDynamicArray = 16;
   const SharedArray& array = region.array;
-  const std::string alignment =
-      region.widest_access > array.element_bytes ? fmt::format("__align__({}) ", region.widest_access) : "";
+  unsigned alignment = region.widest_access;
+  if (!region.is_dynamic || array.alignment > kOfDynamicArray)
+    alignment = std::max(alignment, array.alignment);
+  if (region.consumer() == Consumer::kWmma) alignment = std::max(alignment, kWmmaPointerBytes);
+  if (const ModeChange* const change = region.mode_of(map))
+    alignment = std::max(alignment, alignment_for(*change));
+  return alignment > 1U << std::countr_zero(region.whole_element_bytes()) ? alignment : 0;
+}
+
+std::string declaration_text(const Region& region, const AddressMap& map,
+                             const std::vector<std::uint32_t>& extents, std::int64_t added) {
+  const SharedArray& array = region.array;
+  const unsigned bytes = stated_alignment(region, map);
+  const std::string alignment = bytes == 0 ? "" : fmt::format("__align__({}) ", bytes);
   std::string text = fmt::format("{}__shared__ {}{} {}", region.is_dynamic ? "extern " : "", alignment,
                                  array.element_type, array.name);
   for (std::size_t dimension = 0; dimension + 1 < extents.size(); ++dimension)
     text += region.is_dynamic && dimension == 0 ? "[]" : fmt::format("[{}]", extents[dimension]);
-  return text + (added < 0 ? fmt::format("[{}];", extents.back() + added)
-                           : fmt::format("[{} + {}];", extents.back(), added));
+  if (region.is_dynamic && extents.size() == 1) return text + "[];";
+  return text + (added <= 0 ? fmt::format("[{}];", extents.back() + added)
+                            : fmt::format("[{} + {}];", extents.back(), added));
 }
 
 }  // namespace
@@ -65,23 +81,23 @@ Code code_for(const Region& region, const AddressMap& map) {
   if (const std::optional<Swizzle> swizzle = xors.as_swizzle(); swizzle && !map.pads()) {
     code.cute = fmt::format("cute::Swizzle<{}, {}, {}>", swizzle->bits, swizzle->base, swizzle->shift);
   }
-  const bool is_declared = region.is_whole_array() && map.origin == region.begin && !array.extents.empty() &&
-                           code.on_elements && !array.element_type.empty();
+  const bool is_declared = region.is_whole_array() && region.use == 0 && map.origin == region.begin &&
+                           !array.extents.empty() && code.on_elements && !array.element_type.empty();
   if (!is_declared) return code;
 
   const std::int64_t growth = static_cast<std::int64_t>(map.end_for(region.end)) - region.end;
   const std::uint32_t row = region.declared_row_bytes() + map.padding.bytes;
-  if (changes_declared_row(region, map) &&
-      map.end_for(region.end) == map(region.begin) + array.bytes / map.padding.row_bytes * row) {
-    code.declaration = declaration_text(region, array.extents, padding.bytes);
+  const AddressMap padded{map.origin, map.padding};
+  if (changes_declared_row(region, map) && map.end_for(region.end) == padded.end_for(region.end)) {
+    code.declaration = declaration_text(region, map, array.extents, padding.bytes);
     if (array.extents.size() == 2 && !xors.empty())
       code.subscripts = subscripts_text(array.name, row / unit, xors);
-  } else if (growth > 0) {
-    if (!region.is_dynamic)
-      code.declaration = declaration_text(region, {array.bytes / unit},
-                                          static_cast<std::int64_t>(round_up(growth, unit) / unit));
-  } else if (!map.pads() && array.extents.size() == 2) {
-    code.subscripts = subscripts_text(array.name, array.extents.back(), xors);
+  } else if (growth > 0 && !region.is_dynamic) {
+    code.declaration = declaration_text(region, map, {array.bytes / unit},
+                                        static_cast<std::int64_t>(round_up(growth, unit) / unit));
+  } else if (!map.pads()) {
+    if (region.mode_of(map) != nullptr) code.declaration = declaration_text(region, map, array.extents, 0);
+    if (array.extents.size() == 2) code.subscripts = subscripts_text(array.name, array.extents.back(), xors);
   }
   return code;
 }

@@ -6,7 +6,8 @@ namespace {
 /// The input, and also whichever of its launches is current.
 class Replay : public Input, private Kernel {
  public:
-  Replay(const Excerpt& excerpt, KernelInfo kernel) : excerpt_(excerpt), kernel_(std::move(kernel)) {}
+  Replay(const Excerpt& excerpt, KernelInfo kernel, std::span<const Site> sites)
+      : excerpt_(excerpt), kernel_(std::move(kernel)), sites_(sites) {}
 
   Kernel* next_kernel() override {
     if (launches_started_ == excerpt_.launches.size()) return nullptr;
@@ -17,7 +18,7 @@ class Replay : public Input, private Kernel {
 
  private:
   const KernelInfo& info() const override { return kernel_; }
-  Site site(SiteId /*id*/) const override { return {}; }
+  Site site(SiteId id) const override { return id < sites_.size() ? sites_[id] : Site{}; }
 
   std::unique_ptr<Block> next_block() override {
     const Excerpt::KeptLaunch& launch = excerpt_.launches[launches_started_ - 1];
@@ -28,14 +29,15 @@ class Replay : public Input, private Kernel {
 
   const Excerpt& excerpt_;
   KernelInfo kernel_;
+  std::span<const Site> sites_;
   std::size_t launches_started_ = 0;
   std::size_t blocks_started_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Input> Excerpt::open(const KernelInfo& kernel) const {
-  return std::make_unique<Replay>(*this, kernel);
+std::unique_ptr<Input> Excerpt::open(const KernelInfo& kernel, std::span<const Site> sites) const {
+  return std::make_unique<Replay>(*this, kernel, sites);
 }
 
 }  // namespace smemsim::advise

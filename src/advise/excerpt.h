@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "src/frontend/common/kernel.h"
@@ -21,8 +22,8 @@ struct Excerpt {
   std::deque<KeptLaunch> launches{};
   std::uint64_t accesses = 0;
 
-  /// Replays it as launches of `kernel`. The excerpt must outlive the replay.
-  std::unique_ptr<Input> open(const KernelInfo& kernel) const;
+  /// Replays it as launches of `kernel`. The excerpt and its sites must outlive the replay.
+  std::unique_ptr<Input> open(const KernelInfo& kernel, std::span<const Site> sites) const;
 };
 
 }  // namespace smemsim::advise

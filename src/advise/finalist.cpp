@@ -1,5 +1,7 @@
 #include "src/advise/finalist.h"
 
+#include "src/advise/consumers.h"
+
 namespace smemsim::advise {
 namespace {
 
@@ -11,6 +13,11 @@ bool keeps_elements_whole(const SharedArray& array, AddressMap map, unsigned ele
   return map.keeps_whole(element_bytes);
 }
 
+bool changes_column_by_row(const Region& region, const AddressMap& map) {
+  const std::uint32_t row = region.declared_row_bytes() + map.padding.bytes;
+  return std::has_single_bit(row) && map.xors.targets() < row && map.xors.sources() % row == 0;
+}
+
 }  // namespace
 
 bool keeps_pieces_whole(const Region& region, const AddressMap& map) {
@@ -19,11 +26,21 @@ bool keeps_pieces_whole(const Region& region, const AddressMap& map) {
 }
 
 bool is_allowed(const Region& region, const AddressMap& map, std::uint32_t spare_bytes) {
+  if (map.is_identity()) return true;
+  if (!keeps_pieces_whole(region, map) || map.end_for(region.end) > std::uint64_t{region.end} + spare_bytes)
+    return false;
   const Padding& padding = map.padding;
-  return keeps_pieces_whole(region, map) &&
-         map.end_for(region.end) <= std::uint64_t{region.end} + spare_bytes &&
-         (!map.unpads() ||
-          padding.row_bytes - padding.new_row_bytes() <= region.pad_bytes(map.origin, padding.row_bytes));
+  if (map.unpads() &&
+      padding.row_bytes - padding.new_row_bytes() > region.pad_bytes(map.origin, padding.row_bytes))
+    return false;
+  switch (region.consumer()) {
+    case Consumer::kWarps: return true;
+    case Consumer::kWmma: return suits_wmma(region, map);
+    case Consumer::kDescriptor: return region.mode_of(map) != nullptr;
+    case Consumer::kFixed:
+    case Consumer::kUnseen: break;
+  }
+  return false;
 }
 
 Family family_of(const AddressMap& map) {
@@ -33,7 +50,8 @@ Family family_of(const AddressMap& map) {
 }
 
 bool changes_declared_row(const Region& region, const AddressMap& map) {
-  return map.pads() && map.origin == region.begin && map.padding.row_bytes == region.declared_row_bytes() &&
+  return map.pads() && region.use == 0 && map.origin == region.begin &&
+         map.padding.row_bytes == region.declared_row_bytes() &&
          map.padding.new_row_bytes() % region.array.element_bytes == 0;
 }
 
@@ -44,6 +62,7 @@ bool changes_declaration(const Region& region, const AddressMap& map) {
 Effort effort_of(const Region& region, const AddressMap& map) {
   const Family family = family_of(map);
   if (family == Family::kUnchanged) return Effort::kNone;
+  if (region.mode_of(map) != nullptr) return Effort::kOneStep;
   if (family == Family::kXor) return Effort::kXor;
   if (family == Family::kPaddingAndXor)
     return map.unpads() && map.xors.as_swizzle() ? Effort::kOneStep : Effort::kPaddingAndXor;
@@ -59,7 +78,8 @@ bool acts_on_elements(const Region& region, const AddressMap& map) {
 }
 
 Simplicity simplicity_of(const Region& region, const AddressMap& map) {
-  return {effort_of(region, map), !acts_on_elements(region, map), map.end_for(region.end),
+  return {effort_of(region, map),  !acts_on_elements(region, map),
+          map.end_for(region.end), !changes_column_by_row(region, map),
           map.xors.terms().size(), map.xors.links()};
 }
 

@@ -12,7 +12,8 @@ namespace smemsim::advise {
 
 /// Every access and element is still whole and aligned, and XOR gives each a place of its own.
 bool keeps_pieces_whole(const Region& region, const AddressMap& map);
-/// It does that, drops nothing but a pad, and makes the region at most `spare_bytes` longer.
+/// It does that, drops nothing but a pad, suits the region's consumer, and makes the region at most
+/// `spare_bytes` longer.
 bool is_allowed(const Region& region, const AddressMap& map, std::uint32_t spare_bytes);
 
 enum class Family : std::uint8_t { kUnchanged, kPadding, kSwizzle, kXor, kPaddingAndXor };
@@ -37,8 +38,8 @@ Effort effort_of(const Region& region, const AddressMap& map);
 /// Whether the map moves the elements of a named array as wholes, counting from one of them.
 bool acts_on_elements(const Region& region, const AddressMap& map);
 
-/// Orders maps of equal cost: the simpler first, then the smaller.
-using Simplicity = std::tuple<Effort, bool, std::uint64_t, std::size_t, unsigned>;
+/// Orders maps of equal cost: the simpler first, then the smaller, then one that subscripts can say.
+using Simplicity = std::tuple<Effort, bool, std::uint64_t, bool, std::size_t, unsigned>;
 Simplicity simplicity_of(const Region& region, const AddressMap& map);
 
 struct Finalist {

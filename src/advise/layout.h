@@ -27,24 +27,30 @@ struct PlacedRegion {
 class Layout {
  public:
   Layout() = default;
-  /// Takes the regions in order of address, and moves each by a multiple of `step`, as low as it can lie.
+  /// Takes the regions in order of address, but the uses of a buffer one after another. It moves each by a
+  /// multiple of `step`, as low as it can lie.
   Layout(std::vector<PlacedRegion> regions, unsigned step);
 
   const std::vector<PlacedRegion>& regions() const { return regions_; }
   std::int64_t extra_bytes() const { return extra_bytes_; }
+  /// How far the end of the regions that begin below `address` moves.
+  std::int64_t extra_bytes_below(Address address) const;
   bool changes_nothing() const;
+  bool tells_uses_apart() const { return tells_uses_apart_; }
 
-  /// Moves the addresses of one of the kernel's instructions.
-  void apply(Instruction& instruction) const;
+  /// Moves the addresses of one of the kernel's instructions. Its place matters only where uses are told
+  /// apart.
+  void apply(Instruction& instruction, PlaceKey place) const;
 
   bool operator==(const Layout&) const = default;
 
  private:
-  const PlacedRegion* region_at(Address address) const;
-  void move_operands(Instruction& instruction) const;
+  const PlacedRegion* region_at(Address address, PlaceKey place) const;
+  void move_operands(Instruction& instruction, PlaceKey place) const;
 
   std::vector<PlacedRegion> regions_;
   std::int64_t extra_bytes_ = 0;
+  bool tells_uses_apart_ = false;
 };
 
 /// A layout for one launch, with the shared memory that its blocks then ask for.

@@ -37,7 +37,9 @@ class MapSearch {
  private:
   /// Replaces `best` if the map is cheaper, or as cheap and simpler.
   bool improve(Finalist& best, const AddressMap& map) {
-    if (!keeps_pieces_whole(region_, map)) return false;
+    if (!keeps_pieces_whole(region_, map) ||
+        map.end_for(region_.end) > std::uint64_t{region_.end} + spare_bytes_)
+      return false;
     const bool wins_ties = simplicity_of(region_, map) < simplicity_of(region_, best.map);
     if (!wins_ties && best.excess == 0) return false;
     const std::optional<std::uint64_t> excess = scorer_.excess_within(best.excess - (wins_ties ? 0 : 1), map);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 #include "models/crossbar/wavefront_sequencer.h"
 
@@ -12,9 +13,11 @@ struct Access {
   Operation op{};
   LaneMask lanes = 0;
   PerLane<Address> address{};  ///< other lanes repeat the lowest of `lanes`, so that all are in range
+  /// Of a copy that has one: its global addresses, moved down as far as leaves its cost the same.
+  std::vector<Address> source{};
 
   /// `instruction` has an active lane.
-  static Access of(const Instruction& instruction);
+  static Access of(const Instruction& instruction, const BankParameters& banks);
   void copy_to(Instruction& instruction) const;
 
   Address begin() const { return std::ranges::min(address); }
@@ -28,6 +31,14 @@ struct Pattern : Access {
   std::uint64_t count = 0;
   std::size_t place = 0;  ///< where it first appears: an index into Profile::places
   AccessCost floor{};     ///< what no layout can go below
+
+  struct Share {
+    std::size_t place = 0;
+    std::uint64_t count = 0;
+  };
+  /// Each place that makes it. A kernel with very many places has only some of them here.
+  std::vector<Share> shares{};
+  bool is_wmma = false;  ///< at any of them
 };
 
 /// Counts an access as if each of its addresses had banks of its own. That leaves the phases, and the lanes

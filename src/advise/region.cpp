@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "src/advise/consumers.h"
+
 namespace smemsim::advise {
 namespace {
 
@@ -19,15 +21,14 @@ Region region_of(const Pattern& pattern) {
           .widest_access = pattern.op.bytes};
 }
 
-Region region_of(ByteRange range, unsigned alignment) {
-  return {.begin = static_cast<Address>(range.from),
-          .end = static_cast<Address>(range.to),
-          .engine_parts = {range},
-          .alignment = alignment};
+Region region_of(const EngineOperand& operand) {
+  return {.begin = operand.begin, .end = operand.end, .engine_parts = {operand}};
 }
 
 /// It was declared without a length, or it is the memory that the launch added.
 bool is_dynamic(const SharedArray& array, const Profile& profile) {
+  if (const std::optional<std::uint32_t> bytes = profile.kernel.static_bytes)
+    return array.offset >= profile.reserved_bytes + *bytes;
   if (!array.extents.empty() && array.extents.front() == 0) return true;
   return profile.dynamic_bytes != 0 && array.offset + profile.dynamic_bytes >= profile.shared_bytes;
 }
@@ -79,7 +80,58 @@ std::set<std::size_t> shapes_of(const Region& region) {
   return shapes;
 }
 
+/// The places at which wmma or a descriptor gives the region its layout.
+std::set<std::size_t> binding_places(const Region& region) {
+  std::set<std::size_t> places;
+  for (const EngineOperand& part : region.engine_parts) {
+    if (part.has_swizzle_mode()) places.insert(part.place);
+  }
+  for (const Pattern* pattern : region.patterns) {
+    if (pattern->is_wmma) places.insert(pattern->place);
+  }
+  return places;
+}
+
+/// One pitch or one descriptor serves both, or neither can change.
+bool are_bound_together(const Region& before, const Region& next) {
+  if (before.consumer() == Consumer::kFixed && next.consumer() == Consumer::kFixed) return true;
+  const std::set<std::size_t> places = binding_places(next);
+  if (places.empty()) return false;
+  return std::ranges::any_of(binding_places(before),
+                             [&](std::size_t place) { return places.contains(place); });
+}
+
+bool is_exposed(const Region& region, const std::vector<Note>& notes) {
+  return std::ranges::any_of(notes, [&](const Note& note) {
+    const auto is_inside = [&](Address place) { return region.contains(place); };
+    return note.leaves_out_traffic && (!note.is_placed || std::ranges::any_of(note.places, is_inside));
+  });
+}
+
 }  // namespace
+
+Consumer Region::consumer() const {
+  if (is_exposed ||
+      std::ranges::count(engine_parts, EngineOperand::Kind::kUnplaced, &EngineOperand::kind) != 0)
+    return Consumer::kUnseen;
+  const bool has_wmma = std::ranges::any_of(patterns, &Pattern::is_wmma);
+  if (engine_parts.empty()) return has_wmma ? Consumer::kWmma : Consumer::kWarps;
+  return !has_wmma && std::ranges::all_of(engine_parts, &EngineOperand::has_swizzle_mode)
+             ? Consumer::kDescriptor
+             : Consumer::kFixed;
+}
+
+const ModeChange* Region::mode_of(const AddressMap& map) const {
+  const auto found = std::ranges::find(modes, map, &ModeChange::map);
+  return found == modes.end() ? nullptr : &*found;
+}
+
+unsigned Region::alignment() const {
+  unsigned most = std::ranges::any_of(patterns, &Pattern::is_wmma) ? kWmmaPointerBytes : 1;
+  if (begin == array.offset) most = std::max(most, array.alignment);
+  for (const EngineOperand& operand : engine_parts) most = std::max(most, operand.alignment());
+  return most;
+}
 
 std::uint32_t Region::declared_row_bytes() const {
   return is_whole_array() && array.extents.size() > 1 ? array.extents.back() * array.element_bytes : 0;
@@ -93,7 +145,10 @@ unsigned Region::piece_bytes() const { return std::lcm(widest_access, whole_elem
 
 std::vector<std::size_t> Region::places() const {
   std::set<std::size_t> all;
-  for (const Pattern* pattern : patterns) all.insert(pattern->place);
+  for (const Pattern* pattern : patterns) {
+    for (const Pattern::Share& share : pattern->shares) all.insert(share.place);
+  }
+  for (const EngineOperand& operand : engine_parts) all.insert(operand.place);
   return {all.begin(), all.end()};
 }
 
@@ -110,11 +165,26 @@ std::uint32_t Region::pad_bytes(Address origin, std::uint32_t row_bytes) const {
   return 2 * bytes <= row_bytes && std::find(pad, is_used.end(), true) == is_used.end() ? bytes : 0;
 }
 
+Region Region::part(Address from, Address to) const {
+  return {.begin = from,
+          .end = to,
+          .earliest = from,
+          .array = array,
+          .is_dynamic = is_dynamic,
+          .is_exposed = is_exposed,
+          .use = use,
+          .use_sites = use_sites};
+}
+
+void Region::add(const Pattern& pattern) {
+  patterns.push_back(&pattern);
+  widest_access = std::max<unsigned>(widest_access, pattern.op.bytes);
+}
+
 void Region::extend(const Region& next) {
   end = std::max(end, next.end);
   widest_access = std::max(widest_access, next.widest_access);
   is_dynamic |= next.is_dynamic;
-  alignment = std::max(alignment, next.alignment);
   engine_parts.insert(engine_parts.end(), next.engine_parts.begin(), next.engine_parts.end());
   patterns.insert(patterns.end(), next.patterns.begin(), next.patterns.end());
   if (next.array.name.empty() || next.array == array) return;
@@ -126,15 +196,15 @@ std::vector<Region> regions_of(const Profile& profile) {
   regions.reserve(profile.kernel.arrays.size() + profile.patterns.size());
   for (const SharedArray& array : profile.kernel.arrays) regions.push_back(region_of(array, profile));
   for (const Pattern& pattern : profile.patterns) regions.push_back(region_of(pattern));
-  for (const auto& [from, to] : profile.engine_ranges)
-    regions.push_back(region_of({from, to}, profile.engine_alignment));
+  for (const EngineOperand& operand : profile.engine_operands) regions.push_back(region_of(operand));
   regions = joined(without_overlaps(std::move(regions)), [](const Region& before, const Region& next) {
     return before.array.name.empty() && next.array.name.empty();
   });
-  Address used = 0;
+  Address used = std::min(profile.reserved_bytes, regions.empty() ? 0 : regions.front().begin);
   for (Region& region : regions) {
     region.earliest = region.array.name.empty() ? used : region.begin;
     used = region.end;
+    region.is_exposed = is_exposed(region, profile.notes);
   }
   return regions;
 }
@@ -143,11 +213,9 @@ std::vector<Region> likely_tiles(const Region& region) {
   std::vector<Region> tiles;
   tiles.reserve(region.patterns.size());
   for (const Pattern* pattern : region.patterns) tiles.push_back(region_of(*pattern));
-  for (const ByteRange part : region.engine_parts) tiles.push_back(region_of(part, region.alignment));
+  for (const EngineOperand& part : region.engine_parts) tiles.push_back(region_of(part));
   std::set<std::size_t> last_shapes;
-  tiles = joined(without_overlaps(std::move(tiles)), [](const Region& before, const Region& next) {
-    return !before.engine_parts.empty() && !next.engine_parts.empty();
-  });
+  tiles = joined(without_overlaps(std::move(tiles)), are_bound_together);
   if (tiles.size() > kMostTiles) {
     last_shapes = shapes_of(tiles.front());
     tiles = joined(std::move(tiles), [&](const Region& /*before*/, const Region& next) {
@@ -159,9 +227,10 @@ std::vector<Region> likely_tiles(const Region& region) {
 
   Address used = region.earliest;
   for (Region& tile : tiles) {
-    tile.array = region.array;
-    tile.is_dynamic = region.is_dynamic;
-    tile.earliest = std::exchange(used, tile.end);
+    Region part = region.part(tile.begin, tile.end);
+    part.extend(tile);
+    part.earliest = std::exchange(used, tile.end);
+    tile = std::move(part);
   }
   tiles.front().begin = region.begin;
   tiles.back().end = region.end;

@@ -2,12 +2,40 @@
 
 #include <vector>
 
+#include "src/advise/address_map.h"
 #include "src/advise/profile.h"
 
 namespace smemsim::advise {
 
+/// What limits the layouts of a region, the strictest last.
+enum class Consumer : std::uint8_t {
+  kWarps,       ///< the kernel's code computes every address, so any map will do
+  kWmma,        ///< it takes a pitch
+  kDescriptor,  ///< tensor maps and wgmma's descriptors take a swizzle mode
+  kFixed,       ///< a plain bulk copy or an mbarrier, or wmma beside a descriptor
+  kUnseen,      ///< traffic that the input leaves out may touch it
+};
+
+/// Another swizzle mode for a region that tensor copies or wgmma use.
+struct ModeChange {
+  AddressMap map{};
+  Word old_swizzle = 0;
+  Word swizzle = 0;
+  Word old_row = 0;  ///< the inner side of the boxes, in bytes; 0 if only wgmma uses it
+  Word row = 0;
+  Word rows = 0;            ///< of the new boxes, if the old ones are cut into several; else 0
+  bool is_assumed = false;  ///< a tensor map is not known, so the old mode and row are guesses
+};
+
+/// What belongs to one use of a buffer alone.
+struct UseSites {
+  ByteRange range;
+  std::vector<PlaceKey> keys;  ///< rising
+  std::deque<Pattern> patterns;
+};
+
 /// A range of addresses that gets one map. No access reaches both into it and outside it, so the costs of
-/// regions add up.
+/// regions add up. The uses of a reused buffer share addresses, but no access and no data.
 struct Region {
   Address begin = 0;
   Address end = 0;
@@ -18,12 +46,20 @@ struct Region {
   unsigned widest_access = 1;  ///< in bytes
   bool is_dynamic = false;     ///< its array is `extern`, and gets its size from the launch
 
-  /// The parts that engines use. If there are any, the region keeps its layout and can only move as a whole.
-  std::vector<ByteRange> engine_parts{};
-  unsigned alignment = 1;  ///< it can move by a multiple of this
+  std::vector<EngineOperand> engine_parts{};
+  bool is_exposed = false;          ///< to traffic that was left out
+  std::vector<ModeChange> modes{};  ///< those that its engine parts allow, once it has been searched
 
+  unsigned use = 0;  ///< from 1 in a buffer that is reused; else 0
+  std::shared_ptr<const UseSites> use_sites{};
+
+  Consumer consumer() const;
   /// Whether a tensor map or a descriptor must change with its layout.
   bool needs_descriptor_change() const { return !engine_parts.empty(); }
+  /// Null unless the map is one of `modes`.
+  const ModeChange* mode_of(const AddressMap& map) const;
+  /// It can move by a multiple of this.
+  unsigned alignment() const;
   /// The places that access it, as rising indices into Profile::places.
   std::vector<std::size_t> places() const;
   bool contains(Address address) const { return address >= begin && address < end; }
@@ -39,9 +75,15 @@ struct Region {
   /// the rest of the row, all of which is used.
   std::uint32_t pad_bytes(Address origin, std::uint32_t row_bytes) const;
 
+  /// An empty region with the same array and use.
+  Region part(Address from, Address to) const;
+  void add(const Pattern& pattern);
   /// Takes in a region that does not begin before this one.
   void extend(const Region& next);
 };
+
+/// Where an array may be cut into regions.
+enum class Cuts : std::uint8_t { kUses, kUsesAndTiles };
 
 /// By address: each array, and each stretch between arrays that is accessed. Arrays that overlap, or that
 /// one access touches together, form one region.

@@ -3,12 +3,13 @@
 #include <set>
 
 #include "src/advise/candidates.h"
+#include "src/advise/consumers.h"
 #include "src/advise/map_search.h"
+#include "src/advise/uses.h"
 
 namespace smemsim::advise {
 namespace {
 
-constexpr std::size_t kSampleSize = 128;
 constexpr std::size_t kMissedPerRound = 32;
 constexpr unsigned kMostRounds = 6;
 
@@ -40,22 +41,65 @@ std::tuple<std::uint64_t, Effort, unsigned> standing_of(const std::vector<Search
   return {excess, effort, changed};
 }
 
+bool changes_only_pitches(const std::vector<SearchedRegion>& regions) {
+  return std::ranges::all_of(regions, [](const SearchedRegion& one) { return one.best().map.xors.empty(); });
+}
+
 }  // namespace
 
-std::vector<SearchedRegion> RegionSearch::search(const Region& region) const {
+// A declaration serves all uses at once, so it is given up only for fewer wavefronts.
+std::vector<SearchedRegion> RegionSearch::search(const Region& region, const Profile& profile,
+                                                 Cuts cuts) const {
+  std::vector<SearchedRegion> together = search_one_use(region, cuts);
+  const auto standing = standing_of(together);
+  const auto [excess, effort, changed] = standing;
+  if (excess == 0 && effort <= Effort::kDeclaration) return together;
+  std::vector<SearchedRegion> apart;
+  for (const Region& use : uses_of(region, profile))
+    std::ranges::move(search_one_use(use, cuts), std::back_inserter(apart));
+  if (apart.empty()) return together;
+  if (const std::uint64_t left = std::get<0>(standing_of(apart)); left != excess)
+    return left < excess ? apart : together;
+  const bool is_simpler = changed != 0 && (standing_of(apart) <= standing || changes_only_pitches(apart));
+  return is_simpler && region.declared_row_bytes() == 0 ? apart : together;
+}
+
+std::vector<SearchedRegion> RegionSearch::search_one_use(const Region& region, Cuts cuts) const {
   std::vector<SearchedRegion> whole{search_whole(region)};
   const auto [excess, effort, changed] = standing_of(whole);
-  if ((excess == 0 && effort <= Effort::kOneStep) || region.declared_row_bytes() != 0) return whole;
+  if ((excess == 0 && effort <= Effort::kOneStep) || region.declared_row_bytes() != 0 ||
+      cuts == Cuts::kUses || region.consumer() == Consumer::kUnseen)
+    return whole;
   const std::vector<Region> tiles = likely_tiles(region);
   if (tiles.size() == 1) return whole;
   return std::min(whole, search_tiles(tiles),
                   [](const auto& left, const auto& right) { return standing_of(left) < standing_of(right); });
 }
 
+/// Of two modes, the one that is more trouble has to leave fewer wavefronts.
+SearchedRegion RegionSearch::search_modes(Region region) const {
+  region.modes = mode_changes(region);
+  Scorer scorer(chip_, weighted_by_count(region.patterns));
+  std::uint64_t least = UINT64_MAX;
+  std::vector<Finalist> found;
+  for (const ModeChange& change : region.modes) {
+    const std::uint64_t excess = scorer.excess(change.map);
+    if (excess >= least || !is_allowed(region, change.map, spare_bytes_)) continue;
+    least = excess;
+    found.push_back({change.map});
+  }
+  return ranked(std::move(region), found);
+}
+
 // The search sees a sample. Patterns that prove it too hopeful join the sample for another round.
 SearchedRegion RegionSearch::search_whole(const Region& region) const {
-  if (!region.engine_parts.empty()) return ranked(region, {});
   if (Scorer(chip_, weighted_by_count(region.patterns)).excess_within(0, {})) return {region, {Finalist{}}};
+  const Consumer consumer = region.consumer();
+  if (consumer == Consumer::kDescriptor) return search_modes(region);
+  if (consumer != Consumer::kWarps) {
+    const std::optional<Finalist> pitch = best_pitch(region, wmma_pitch(region));
+    return ranked(region, pitch ? std::vector{*pitch} : std::vector<Finalist>());
+  }
   std::vector<Weighted> sample = sample_of(region.patterns, kSampleSize);
   std::vector<Finalist> all_found;
   for (unsigned round = 0; round < kMostRounds; ++round) {
@@ -72,15 +116,17 @@ std::optional<Finalist> RegionSearch::best_pitch(const Region& region, std::uint
   if (row_bytes == 0 || region.patterns.empty()) return std::nullopt;
   Scorer scorer(chip_, weighted_by_count(region.patterns));
   Finalist best{{}, scorer.excess({})};
-  const std::vector<Address> origins =
-      region.is_whole_array() ? std::vector{region.begin} : likely_origins(region, chip_.banks);
-  for (const Address origin : origins) {
-    for (const Padding& padding : pitches(region, origin, row_bytes, chip_.banks)) {
-      const AddressMap map{origin, padding};
-      if (best.excess == 0 || !region.engine_parts.empty() || !is_allowed(region, map, spare_bytes_))
-        continue;
-      if (const auto excess = scorer.excess_within(best.excess - 1, map)) best = {map, *excess};
-    }
+  std::vector<AddressMap> maps;
+  for (const Address origin :
+       region.declared_row_bytes() != 0 ? std::vector{region.begin} : likely_origins(region, chip_.banks)) {
+    for (const Padding& padding : pitches(region, origin, row_bytes, chip_.banks))
+      maps.push_back({origin, padding});
+  }
+  std::ranges::stable_sort(maps, {}, [](const AddressMap& map) { return map.padding.bytes; });
+  for (const AddressMap& map : maps) {
+    if (best.excess == 0) break;
+    const std::optional<std::uint64_t> excess = scorer.excess_within(best.excess - 1, map);
+    if (excess && is_allowed(region, map, spare_bytes_)) best = {map, *excess};
   }
   return best.map.pads() ? std::optional(best) : std::nullopt;
 }
@@ -102,7 +148,8 @@ std::vector<SearchedRegion> RegionSearch::search_tiles(const std::vector<Region>
       moved.map.origin = before.best().map.origin;
       maps.push_back(std::move(moved));
     }
-    SearchedRegion together = ranked(std::move(both), maps);
+    SearchedRegion together = both.consumer() == Consumer::kDescriptor ? search_modes(std::move(both))
+                                                                       : ranked(std::move(both), maps);
     if (standing_of({together}) > standing_of({before, last})) continue;
     before = std::move(together);
     result.pop_back();
@@ -116,8 +163,7 @@ SearchedRegion RegionSearch::ranked(Region region, const std::vector<Finalist>& 
   const Finalist unchanged{{}, scorer.excess({})};
   std::vector<Finalist> finalists{unchanged};
   for (const Finalist& found : maps) {
-    if (unchanged.excess == 0 || !region.engine_parts.empty() || found.map.is_identity() ||
-        !is_allowed(region, found.map, spare_bytes_))
+    if (unchanged.excess == 0 || found.map.is_identity() || !is_allowed(region, found.map, spare_bytes_))
       continue;
     if (const auto excess = scorer.excess_within(unchanged.excess - 1, found.map))
       finalists.push_back({found.map, *excess});

@@ -22,13 +22,15 @@ class RegionSearch {
  public:
   RegionSearch(const Parameters& chip, std::uint32_t spare_bytes) : chip_(chip), spare_bytes_(spare_bytes) {}
 
-  /// The region whole, or cut into tiles where that is better or simpler.
-  std::vector<SearchedRegion> search(const Region& region) const;
-  SearchedRegion search_whole(const Region& region) const;
+  /// The region whole, or cut where that is better or simpler.
+  std::vector<SearchedRegion> search(const Region& region, const Profile& profile, Cuts cuts) const;
   /// The best change of this pitch alone, if any helps. Of equals, it is the shortest.
   std::optional<Finalist> best_pitch(const Region& region, std::uint32_t row_bytes) const;
 
  private:
+  std::vector<SearchedRegion> search_one_use(const Region& region, Cuts cuts) const;
+  SearchedRegion search_whole(const Region& region) const;
+  SearchedRegion search_modes(Region region) const;
   std::vector<SearchedRegion> search_tiles(const std::vector<Region>& tiles) const;
   SearchedRegion ranked(Region region, const std::vector<Finalist>& maps) const;
 

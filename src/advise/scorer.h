@@ -16,6 +16,9 @@ struct Weighted {
   std::uint64_t weight = 0;
 };
 
+/// The patterns that are enough to search on.
+inline constexpr std::size_t kSampleSize = 128;
+
 std::vector<Weighted> weighted_by_count(std::span<const Pattern* const> patterns);
 /// At most `size` patterns that stand for all: each is drawn in proportion to its count.
 std::vector<Weighted> sample_of(std::span<const Pattern* const> patterns, std::size_t size);

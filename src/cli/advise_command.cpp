@@ -32,6 +32,8 @@ void declare_options(CommandLine& line) {
   line.flag("no-estimate", "leave that out, which is quicker");
   line.option("simulate", "N",
               "take cycles from the first N accesses of each kernel (default 50000), or all");
+  line.option("top", "N",
+              "of a launch file, advise in full on the N kernels that would gain most (default 3), or all");
   line.flag("no-compile", "for CUDA source, give snippets in place of edits that were compiled and run");
   line.option("jobs,j", "N", "compile N edits side by side (default: one for each core)");
 }
@@ -44,6 +46,8 @@ advise::Options read_options(const CommandLine& line) {
   if (line.has("estimate") && line.has("no-estimate"))
     line.fail("--estimate and --no-estimate contradict each other");
   if (options.simulated_accesses == 0) line.fail("--simulate needs at least 1 access");
+  options.featured_kernels =
+      line.text("top") == "all" ? SIZE_MAX : line.number("top").value_or(options.featured_kernels);
   options.dynamic_bytes = read_input_options(line).cuda.dynamic_shared_bytes.value_or(0);
   if (line.has("patch") && line.has("no-compile"))
     line.fail("--patch and --no-compile contradict each other");
@@ -130,6 +134,7 @@ int advise_command(Arguments arguments) {
   if (open_launches && !line.has("no-estimate"))
     advise::add_estimates(config, open_launches,
                           line.has("estimate") ? EstimateWish::kAsked : EstimateWish::kIfKnown, advice);
+  advise::rank_kernels(advice, options.featured_kernels);
   if (trace) {
     write_trace(*advise::with_best_layouts(open(), advice), trace->stream(), TraceDetail::kAccessesOnly);
     trace->stream().flush();

@@ -45,13 +45,13 @@ void expect_one_to_one(Kernel& before, Kernel& after) {
   }
 }
 
+}  // namespace
+
 std::vector<std::vector<PerLane<Word>>> values_of(const ListedResult& run) {
   std::vector<std::vector<PerLane<Word>>> values;
   for (const AccessResult& access : run.accesses.value()) values.push_back(access.values);
   return values;
 }
-
-}  // namespace
 
 std::vector<advise::PlacedRegion> Advised::changes() const {
   std::vector<advise::PlacedRegion> regions = kernel().best_layout().layout.regions();

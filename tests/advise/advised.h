@@ -18,6 +18,9 @@ struct Advised {
   std::vector<advise::PlacedRegion> changes() const;
 };
 
+/// What each access of a run has loaded.
+std::vector<std::vector<PerLane<Word>>> values_of(const ListedResult& run);
+
 /// Advises on a trace and runs the result. Fails the test unless it has the same accesses, at addresses that
 /// correspond byte for byte, loads the same values and costs what was predicted.
 Advised advise_and_check(const Config& config, const std::string& trace);

@@ -141,8 +141,8 @@ TEST(AdviseCommand, PredictsWhatAnH100CountedBeforeAndAfter) {
 
 TEST(AdviseCommand, PredictsTheSameFromCudaSource) {
   if (!is_on_path("nvcc")) GTEST_SKIP() << "nvcc is not on PATH";
-  expect_measured_counts(measured_row(1),
-                         {"tests/advise/h100/kernels.cu", "--kernel", "gemm_tiles", "--block", "256"});
+  expect_measured_counts(measured_row(1), {"tests/advise/h100/kernels.cu", "--kernel", "gemm_tiles",
+                                           "--block", "256", "--no-compile"});
 }
 
 /// C statements that print the new place of each unit of a region, and what they should print.

@@ -141,17 +141,17 @@ TEST(EngineTraces, ConvertKeepsEveryCycle) {
   }
 }
 
-TEST(EngineTraces, AdviceLeavesTheirTilesAloneAndAligned) {
+TEST(EngineTraces, AdviceLeavesThePlainCopiesTilesAloneAndAligned) {
   const std::string trace =
       "shared float own[32][32]\nshared float tile[32][32]\n"
-      "0 ld.b32 own[lane][0]\n0 st.b32 tile[lane][0]\n0 bulk.store tile[0][0] bytes=4096 row=128\n";
+      "0 ld.b32 own[lane][0]\n0 st.b32 tile[lane][0]\n0 bulk.store tile[0][0] bytes=4096\n";
   const advise::Advice advice = advise::advise(chip("hopper"), *input_of(trace));
   ASSERT_FALSE(advice.kernels.at(0).choices.empty());
   for (const advise::Choice& choice : advice.kernels.at(0).choices) {
     const advise::PlacedRegion& tile = choice.layout.regions().back();
     EXPECT_EQ(choice.bank_conflicts, 31);
     EXPECT_TRUE(tile.map.is_identity());
-    EXPECT_EQ(tile.shift % 1024, 0);
+    EXPECT_EQ(tile.shift % 128, 0);
   }
   const std::string fixed = written(*advise::with_best_layouts(input_of(trace), advice));
   const Address moved = advice.kernels.at(0).best_layout().layout.regions().back()(4096);

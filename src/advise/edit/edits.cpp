@@ -163,7 +163,7 @@ void try_edits(const Config& config, const std::string& path, const InputOptions
       continue;
     if (kernel.conflicts_cost_nothing()) {
       kernel.choices.clear();
-    } else {
+    } else if (kernel.is_featured) {
       Prover(TrialRunner(config, path, input, options, kernel), options, kernel).prove(config.parameters());
     }
   }

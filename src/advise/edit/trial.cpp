@@ -118,8 +118,7 @@ void TrialRunner::measure(InputOptions options, Trial& trial) const {
                ? 1
                : static_cast<double>(kernel.excerpt.accesses) / static_cast<double>(kernel.accesses);
   };
-  const Cycle cycles =
-      simulate(config_, *profile->excerpt.open(profile->kernel), {.most_sites = 0}).totals.cycles;
+  const Cycle cycles = simulate(config_, *profile->replay(), {.most_sites = 0}).totals.cycles;
   trial.cycles = std::llround(static_cast<double>(cycles) * share_of(before) / share_of(*profile));
 
   for (const auto& [name, digest] : profile->kernel.source->digests) {

@@ -2,9 +2,11 @@
 #include <ostream>
 
 #include "src/advise/code.h"
+#include "src/advise/consumers.h"
 #include "src/advise/report/bank_picture.h"
 #include "src/advise/report/edit_wording.h"
 #include "src/advise/report/reports.h"
+#include "src/advise/report/snippet_wording.h"
 #include "src/advise/report/wording.h"
 #include "src/frontend/common/notes.h"
 #include "src/support/unicode.h"
@@ -31,7 +33,14 @@ std::string dump(const Json& json, int indent) {
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json json_of(const PlacedRegion& placed) {
+Json json_of(const ModeChange& change) {
+  const auto unless_zero = [](Word value) { return value == 0 ? Json() : Json(value); };
+  return {{"old_swizzle_bytes", change.old_swizzle},    {"swizzle_bytes", change.swizzle},
+          {"box_inner_bytes", unless_zero(change.row)}, {"box_rows", unless_zero(change.rows)},
+          {"alignment_bytes", alignment_for(change)},   {"assumed", change.is_assumed}};
+}
+
+Json json_of(const PlacedRegion& placed, const Profile& profile) {
   constexpr std::array kKinds{"unchanged", "padding", "swizzle", "xor", "padding-and-xor"};
   const Region& region = *placed.region;
   const AddressMap& map = placed.map;
@@ -41,7 +50,8 @@ Json json_of(const PlacedRegion& placed) {
             {"kind", kKinds.at(static_cast<std::size_t>(family_of(map)))},
             {"origin", placed.begin()},
             {"new_origin", placed.begin() + placed.shift},
-            {"extra_bytes", placed.growth()}};
+            {"extra_bytes", placed.growth()},
+            {"use", region.use == 0 ? Json() : Json(region.use)}};
   if (map.is_identity()) return json;
   const Code code = code_for(region, map);
   json["row_bytes"] = map.pads() ? Json(map.padding.row_bytes) : Json();
@@ -51,6 +61,11 @@ Json json_of(const PlacedRegion& placed) {
   json["declaration"] = text_or_null(code.declaration);
   json["subscripts"] = text_or_null(code.subscripts);
   json["cute"] = text_or_null(code.cute);
+  json["declared_at"] =
+      region.array.declared_at.line == 0 ? Json() : Json(to_string(region.array.declared_at));
+  json["accessed_at"] = places_of(region, profile);
+  const ModeChange* const change = region.mode_of(map);
+  json["descriptor"] = change == nullptr ? Json() : json_of(*change);
   return json;
 }
 
@@ -73,14 +88,15 @@ Json json_of(const Edit& edit) {
           {"other_kernels", edit.other_kernels}};
 }
 
-Json json_of(const Choice& choice, const Choice& current) {
-  Json json = figures_of(choice, current);
+Json json_of(const Choice& choice, const KernelAdvice& kernel) {
+  const Profile& profile = *(choice.edit ? choice.edit->profile : kernel.profile);
+  Json json = figures_of(choice, kernel.current);
   json["edit"] = choice.edit ? json_of(*choice.edit) : Json();
   json["summary"] = summary_of(choice);
   json["compiled"] = choice.is_compiled;
   json["bank_mode_bytes"] = choice.bank_mode ? Json(*choice.bank_mode) : Json();
   Json& regions = json["regions"] = Json::array();
-  for (const PlacedRegion& placed : choice.layout.regions()) regions.push_back(json_of(placed));
+  for (const PlacedRegion& placed : choice.layout.regions()) regions.push_back(json_of(placed, profile));
   return json;
 }
 
@@ -102,8 +118,14 @@ Json json_of(const KernelAdvice& advice) {
             {"current", figures_of(advice.current, advice.current)},
             {"choices", Json::array()},
             {"notes", Json::array()}};
-  for (const Choice& choice : advice.choices) json["choices"].push_back(json_of(choice, advice.current));
+  for (const Choice& choice : advice.choices) json["choices"].push_back(json_of(choice, advice));
   json["answer"] = answer_of(advice);
+  if (advice.rank != 0) json["rank"] = advice.rank;
+  if (advice.total_time.launches != 0) {
+    json["total_microseconds"] = advice.total_time.microseconds;
+    json["conflict_microseconds"] = advice.total_time.lost_microseconds;
+  }
+  json["slower_choices"] = advice.slower_choices;
   json["obstacles"] = advice.obstacles;
   json["dropped"] = Json::array();
   for (const Choice& choice : advice.dropped)
@@ -149,7 +171,7 @@ Json launch_json(const KernelAdvice& advice, const Choice& choice) {
 
 void add_words_and_pictures(Json& json, const Parameters& chip, const Profile& profile,
                             const Choice& choice) {
-  for (const Step& step : steps_of(choice, chip.banks))
+  for (const Step& step : steps_of(choice, profile, chip.banks))
     json["steps"].push_back({{"action", step.action}, {"code", step.code}});
   for (const PlacedRegion& placed : regions_to_draw(profile, choice)) {
     const Comparison comparison = compare(chip, profile, choice, placed);
@@ -179,7 +201,11 @@ void write_html(std::ostream& out, const Advice& advice, const std::string& inpu
             {"ports", advice.chip.banks.ports},
             {"banks", advice.chip.banks.count},
             {"kernels", Json::array()}};
-  for (const KernelAdvice& kernel : advice.kernels) {
+  const Ranking ranking = ranking_of(advice);
+  page["ranking"] = {{"opening", ranking.opening}, {"rows", ranking.rows}};
+  for (const KernelAdvice* const ranked : advice.ranked()) {
+    const KernelAdvice& kernel = *ranked;
+    if (!kernel.is_featured) continue;
     Json json = json_of(kernel);
     json["heading"] = name_of(*kernel.profile);
     json["findings"] = findings_of(kernel, advice.board);

@@ -64,13 +64,22 @@ void write_steps(std::ostream& out, std::size_t number, const std::vector<Step>&
   }
 }
 
+void write_ranking(std::ostream& out, const Ranking& ranking) {
+  if (!ranking.opening.empty()) write_wrapped(out, "  ", ranking.opening);
+  if (ranking.rows.empty()) return;
+  TextTable table("lrrrrrl");
+  for (const std::vector<std::string>& row : ranking.rows) table.add_row(row);
+  out << '\n';
+  table.write(out);
+}
+
 void write_kernel(std::ostream& out, const KernelAdvice& advice, const Advice& whole) {
   for (const std::string& finding : findings_of(advice, whole.board)) write_wrapped(out, "  ", finding);
   out << '\n';
   write_table(out, advice);
   for (std::size_t index = 0; index < advice.choices.size(); ++index) {
     out << '\n';
-    write_steps(out, index + 1, steps_of(advice.choices[index], whole.chip.banks));
+    write_steps(out, index + 1, steps_of(advice.choices[index], *advice.profile, whole.chip.banks));
   }
   if (!advice.dropped.empty()) out << "\n  Tried and dropped\n";
   for (const std::string& line : dropped_edits(advice)) write_wrapped(out, "  - ", line);
@@ -85,8 +94,10 @@ void write_text(std::ostream& out, const Advice& advice, const std::string& inpu
   out << printable(input) << " on " << printable(advice.chip.name) << '\n';
   write_changes(out, advice.changes);
   if (!advice.is_complete()) out << kIncomplete << '\n';
-  for (const KernelAdvice& kernel : advice.kernels) {
-    const Profile& profile = *kernel.profile;
+  write_ranking(out, ranking_of(advice));
+  for (const KernelAdvice* const kernel : advice.ranked()) {
+    if (!kernel->is_featured) continue;
+    const Profile& profile = *kernel->profile;
     if (advice.kernels.size() > 1 || !profile.kernel.name.empty()) {
       out << "\nKernel " << printable(name_of(profile));
       if (profile.launches.size() > 1)
@@ -95,7 +106,7 @@ void write_text(std::ostream& out, const Advice& advice, const std::string& inpu
         out << (profile.launches.size() > 1 ? ", first in " : ", in ") << in_quotes(name);
       out << '\n';
     }
-    write_kernel(out, kernel, advice);
+    write_kernel(out, *kernel, advice);
   }
 }
 

@@ -4,10 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <span>
 
-#include "src/advise/code.h"
 #include "src/advise/report/edit_wording.h"
+#include "src/advise/report/snippet_wording.h"
 #include "src/frontend/common/code_words.h"
 #include "src/frontend/common/kernel_name.h"
 #include "src/support/text.h"
@@ -16,47 +18,29 @@
 namespace smemsim::advise {
 namespace {
 
-constexpr std::size_t kLongestList = 24;
+constexpr std::size_t kLongestList = 32;
+constexpr std::size_t kMostLimitsNamed = 4;
 /// A gain of less than one part in this many is what a search finds in random addresses too.
 constexpr unsigned kSlightGain = 20;
 constexpr unsigned kKeplerBankBytes = 8;
 
-std::string verb_for(Family family) {
+std::string extent_of(const Region& region) {
+  const SharedArray& array = region.array;
+  if (array.name.empty()) return fmt::format("bytes {}..{}", region.begin, region.end - 1);
+  if (array.bytes == 0 || region.is_whole_array()) return array.name;
+  if (const std::uint32_t unit = array.element_bytes;
+      unit != 0 && region.begin >= array.offset && region.whole_element_bytes() == unit)
+    return fmt::format("{}[{}..{}]", array.name, (region.begin - array.offset) / unit,
+                       (region.end - 1 - array.offset) / unit);
+  return fmt::format("bytes {}..{} ({})", region.begin, region.end - 1, array.name);
+}
+
+std::string verb_for(const PlacedRegion& placed) {
   constexpr std::array kVerbs{"keep", "pad", "swizzle", "XOR", "pad and XOR"};
-  return kVerbs.at(static_cast<std::size_t>(family));
-}
-
-std::string action_for(const Region& region, const AddressMap& map) {
-  const std::string name = name_of(region);
-  const std::string padding =
-      fmt::format(fmt::runtime(map.unpads() ? "Drop the last {1} of every {2} from {0}"
-                                            : "Pad {} with {} after every {}"),
-                  name, counted(std::abs(map.padding.bytes), "byte"), grouped(map.padding.row_bytes));
-  if (map.pads()) return padding + (map.xors.empty() ? "." : ", then XOR its offsets.");
-  return map.xors.as_swizzle() ? "Swizzle " + name + '.' : "XOR the offsets of " + name + '.';
-}
-
-Step step_for(const PlacedRegion& placed) {
-  const Region& region = *placed.region;
-  const Code code = code_for(region, placed.map);
-  Step step{action_for(region, placed.map)};
-  const auto add = [&](const std::string& what, const std::string& text) {
-    if (!text.empty()) step.code.emplace_back(what, text);
-  };
-  add("declaration", code.declaration);
-  if (!code.declaration.empty() && changes_declaration(region, placed.map)) return step;
-
-  const std::string units = code.on_elements ? "elements" : "bytes";
-  const bool from_start = region.array.bytes != 0 && placed.map.origin == region.array.offset;
-  step.action += fmt::format(
-      " In the code, i counts {} from {}.", units,
-      from_start ? "the start of " + region.array.name : fmt::format("address {}", placed.map.origin));
-  if (code.declaration.empty() && placed.growth() > 0 && !region.is_dynamic)
-    step.action += " It needs " + counted(placed.growth(), "more byte") + '.';
-  add("subscripts", code.subscripts);
-  add("new index", code.index);
-  add("CuTe, on " + units, code.cute);
-  return step;
+  if (const ModeChange* const change = placed.region->mode_of(placed.map))
+    return change->swizzle == 0 ? "no swizzle for" : fmt::format("{}B swizzle for", change->swizzle);
+  const std::string verb = kVerbs.at(static_cast<std::size_t>(family_of(placed.map)));
+  return placed.map.unpads() ? "un" + verb : verb;
 }
 
 Step step_for_bank_mode(unsigned interleave_bytes, const BankParameters& banks) {
@@ -71,21 +55,17 @@ Step step_for_bank_mode(unsigned interleave_bytes, const BankParameters& banks) 
   return step;
 }
 
-/// None unless the dynamic shared memory, which lies last, has to grow.
-std::optional<Step> step_for_launch(const Layout& layout) {
-  const auto first = std::ranges::find_if(
-      layout.regions(), [](const PlacedRegion& placed) { return placed.region->is_dynamic; });
-  if (first == layout.regions().end() || layout.extra_bytes() <= first->shift) return std::nullopt;
-  return Step{fmt::format("Keep {} extern, and launch with {} of dynamic shared memory.",
-                          first->region->array.name,
-                          counted(layout.extra_bytes() - first->shift, "more byte"))};
-}
-
 std::string bank_mode_text(const KernelAdvice& advice) {
   return advice.best_layout().layout.changes_nothing()
              ? "A trace has no bank mode, and no layout helps in this mode, so --write leaves the addresses "
                "unchanged."
              : "A trace has no bank mode, so --write uses the best choice without one.";
+}
+
+/// A faster choice goes before one with fewer conflicts.
+bool leaves_fewest(const KernelAdvice& advice) {
+  return advice.slower_choices == 0 && advice.dropped.empty() &&
+         std::ranges::min_element(advice.choices, {}, &Choice::bank_conflicts) == advice.choices.begin();
 }
 
 std::string verdict_text(const KernelAdvice& advice) {
@@ -100,11 +80,16 @@ std::string verdict_text(const KernelAdvice& advice) {
     case Verdict::kIncomplete: return "The simulated part needs no change. The rest could not be judged.";
     case Verdict::kFixable: return "Choice 1 leaves none of the " + conflicts + '.';
     case Verdict::kReducible:
-      return fmt::format("Choice 1 leaves {} of the {}, the fewest that the search found.",
-                         grouped(advice.choices.front().bank_conflicts), conflicts);
+      return fmt::format("Choice 1 leaves {} of the {}{}.", grouped(advice.choices.front().bank_conflicts),
+                         conflicts, leaves_fewest(advice) ? ", the fewest that the search found" : "");
     case Verdict::kUnavoidable: return "No layout can help with the " + conflicts + '.';
     case Verdict::kNoneFound: break;
   }
+  if (advice.slower_choices != 0)
+    return "Each layout that removes any of the " + conflicts +
+           " makes the launch slower: leave it as it is.";
+  if (!advice.limited_regions.empty())
+    return "No layout that is allowed removes any of the " + conflicts + '.';
   return "No padding or XOR map that fits, and that keeps accesses and elements whole, removes any of the " +
          conflicts + '.';
 }
@@ -134,21 +119,39 @@ void add_launch_findings(const KernelAdvice& advice, const std::string& board,
           " Without conflicts it would gain " + gain_text(now.cycles, now.conflict_free_cycles) + '.';
     return;
   }
-  const auto cycles_of = [](const Choice& choice) {
-    return choice.estimate ? choice.estimate->cycles : kNever;
-  };
-  const Cycle first = cycles_of(advice.choices.front());
-  findings.back() += speed_up(first, now.cycles) >= kClearDifference
-                         ? " Choice 1 makes it slower."
-                         : " Choice 1 gains it " + gain_text(now.cycles, first) + '.';
-  const auto fastest = std::ranges::min_element(advice.choices, {}, cycles_of);
-  if (speed_up(std::min(first, now.cycles), cycles_of(*fastest)) >= kClearDifference) {
-    findings.back() +=
-        fmt::format(" Choice {} is the fastest, and gains {}.", fastest - advice.choices.begin() + 1,
-                    gain_text(now.cycles, cycles_of(*fastest)));
-  }
+  findings.back() +=
+      " Choice 1 gains it " + gain_text(now.cycles, advice.choices.front().estimate->cycles) + '.';
   if (!advice.choices.front().is_compiled)
     findings.back() += " That leaves out any instructions that a new index needs.";
+  if (advice.slower_choices != 0)
+    findings.back() +=
+        fmt::format(" Not shown: {} that would make it slower.", counted(advice.slower_choices, "layout"));
+}
+
+/// Empty if every choice is an edit.
+std::string snippets_text(const KernelAdvice& advice) {
+  std::vector<std::size_t> numbers;
+  for (std::size_t index = 0; index < advice.choices.size(); ++index) {
+    if (!advice.choices[index].is_compiled) numbers.push_back(index + 1);
+  }
+  if (numbers.empty()) return {};
+  const std::string which =
+      numbers.size() == advice.choices.size()
+          ? ""
+          : fmt::format(" ({} {})", numbers.size() == 1 ? "choice" : "choices", fmt::join(numbers, " and "));
+  return fmt::format(
+      "Not compiled{}: the figures are those of the same accesses at new addresses.{}", which,
+      advice.profile->kernel.code.kind == KernelCode::Kind::kNone
+          ? ""
+          : " Run the changed kernel again, since the compiler may then join other accesses or "
+            "need more registers.");
+}
+
+std::string gain_cell(const KernelAdvice& advice) {
+  if (advice.conflicts_cost_nothing()) return "leave it";
+  if (!advice.choices.empty()) return summary_of(advice.choices.front());
+  if (advice.verdict() == Verdict::kUnavoidable) return "none can help";
+  return advice.slower_choices != 0 || !advice.dropped.empty() ? "none gains" : "none found";
 }
 
 }  // namespace
@@ -160,10 +163,10 @@ std::pair<std::string, std::string> launch_cells(const KernelAdvice& advice, con
 }
 
 std::string name_of(const Region& region) {
-  const SharedArray& array = region.array;
-  if (array.name.empty()) return fmt::format("bytes {}..{}", region.begin, region.end - 1);
-  if (array.bytes == 0 || region.is_whole_array()) return array.name;
-  return fmt::format("bytes {}..{} ({})", region.begin, region.end - 1, array.name);
+  if (region.use == 0) return extent_of(region);
+  const ByteRange whole = region.use_sites->range;
+  const bool is_whole = region.begin == whole.from && region.end == whole.to && !region.array.name.empty();
+  return fmt::format("use {} of {}", region.use, is_whole ? region.array.name : extent_of(region));
 }
 
 std::string name_of(const Profile& profile) {
@@ -173,15 +176,16 @@ std::string name_of(const Profile& profile) {
 }
 
 std::string summary_of(const Choice& choice) {
-  std::map<Family, std::vector<std::string>> changed;
+  std::map<std::pair<Family, std::string>, std::vector<std::string>> changed;
   for (const PlacedRegion& placed : choice.layout.regions()) {
-    if (!placed.map.is_identity()) changed[family_of(placed.map)].push_back(name_of(*placed.region));
+    if (!placed.map.is_identity())
+      changed[{family_of(placed.map), verb_for(placed)}].push_back(name_of(*placed.region));
   }
   std::vector<std::string> parts;
-  for (const auto& [family, names] : changed) {
+  for (const auto& [kind, names] : changed) {
     const std::string listed = fmt::format("{}", fmt::join(names, " and "));
     const bool is_short = names.size() == 1 || listed.size() <= kLongestList;
-    parts.push_back(verb_for(family) + ' ' + (is_short ? listed : counted(names.size(), "region")));
+    parts.push_back(kind.second + ' ' + (is_short ? listed : counted(names.size(), "region")));
   }
   if (choice.bank_mode) parts.push_back(fmt::format("{}-byte bank mode", *choice.bank_mode));
   return fmt::format("{}", fmt::join(parts, ", "));
@@ -190,8 +194,10 @@ std::string summary_of(const Choice& choice) {
 std::vector<std::string> findings_of(const KernelAdvice& advice, const std::string& board) {
   std::vector<std::string> findings{verdict_text(advice)};
   if (!advice.is_complete() && !advice.choices.empty())
-    findings.emplace_back(
-        "A new layout must also suit the traffic that was left out, which was not checked.");
+    findings.emplace_back("What was left out may have other conflicts under a new layout.");
+  for (const Region& region :
+       std::span(advice.limited_regions).first(std::min(advice.limited_regions.size(), kMostLimitsNamed)))
+    findings.push_back(limit_on(region));
   if (advice.unavoidable_conflicts != 0) {
     findings.push_back(fmt::format(
         "{} of them are lanes that take turns at one address, as atomics do, most at {}. Combine such lanes' "
@@ -206,6 +212,7 @@ std::vector<std::string> findings_of(const KernelAdvice& advice, const std::stri
   }
   advice.current.estimate ? add_launch_findings(advice, board, findings)
                           : add_cycle_findings(advice, findings);
+  if (std::string text = snippets_text(advice); !text.empty()) findings.push_back(std::move(text));
   std::ranges::move(findings_on_edits(advice), std::back_inserter(findings));
   for (const std::string& array : advice.partly_used_arrays) {
     findings.push_back(
@@ -224,7 +231,55 @@ std::vector<std::string> findings_of(const KernelAdvice& advice, const std::stri
   return findings;
 }
 
-std::vector<Step> steps_of(const Choice& choice, const BankParameters& banks) {
+Ranking ranking_of(const Advice& advice) {
+  if (advice.kernels.empty() || advice.kernels.front().rank == 0) return {};
+  Ranking ranking{.rows = {{"kernel", "launches", "conflicts", "time", "lost", "share", "best choice"}}};
+  std::size_t clean = 0;
+  std::size_t featured = 0;
+  bool lacks_launches = false;
+  for (const KernelAdvice* const kernel : advice.ranked()) {
+    featured += kernel->is_featured ? 1 : 0;
+    if (kernel->verdict() == Verdict::kClean) {
+      ++clean;
+      continue;
+    }
+    const TotalTime& time = kernel->total_time;
+    const std::size_t launches = kernel->profile->launches.size();
+    lacks_launches |= time.launches != 0 && time.launches != launches;
+    const auto if_timed = [&](const std::string& text) { return time.launches == 0 ? "" : text; };
+    ranking.rows.push_back(
+        {fmt::format("{}. {}", ranking.rows.size(), shortened(name_of(*kernel->profile), kLongestList)),
+         grouped(launches), grouped(std::llround(std::min(kernel->conflicts_of_all_blocks(), 1e18))),
+         if_timed(duration_text(time.microseconds)), if_timed(duration_text(time.lost_microseconds)),
+         time.microseconds > 0 ? percent(time.lost_microseconds / time.microseconds) : "",
+         gain_cell(*kernel) + (kernel->is_complete() ? "" : " (incomplete)")});
+  }
+  if (ranking.rows.size() == 1)
+    return {.opening = fmt::format("None of the {} has a bank conflict.", counted(clean, "kernel"))};
+  const bool is_timed = std::ranges::any_of(
+      advice.kernels, [](const KernelAdvice& one) { return one.total_time.launches != 0; });
+  ranking.opening =
+      is_timed ? fmt::format(
+                     "The kernels by the estimated time that is lost to their conflicts, over all their "
+                     "launches and repeats ({}).",
+                     advice.board)
+               : "The kernels by their conflicts over all their launches and repeats, since there are no "
+                 "estimates.";
+  ranking.opening += " The conflicts of a grid are scaled up from the blocks that ran.";
+  if (lacks_launches)
+    ranking.opening += " Some launches could not be estimated, and are missing from the times.";
+  if (clean != 0)
+    ranking.opening += fmt::format(" Not listed: {} without conflicts.", counted(clean, "kernel"));
+  if (featured < advice.kernels.size()) {
+    ranking.opening += featured == 0
+                           ? " No layout gains any of them time"
+                           : fmt::format(" Advice follows for the first {} that a layout helps", featured);
+    ranking.opening += "; --top shows more kernels, and --kernel picks a launch.";
+  }
+  return ranking;
+}
+
+std::vector<Step> steps_of(const Choice& choice, const Profile& profile, const BankParameters& banks) {
   std::vector<Step> steps;
   if (choice.edit) {
     std::string action = summary_of(choice) + '.';
@@ -233,14 +288,7 @@ std::vector<Step> steps_of(const Choice& choice, const BankParameters& banks) {
     steps.insert(steps.begin(), {.action = std::move(action), .diff = choice.edit->rewrite.diff(0)});
     return steps;
   }
-  std::vector<std::string> moves;
-  for (const PlacedRegion& placed : choice.layout.regions()) {
-    if (!placed.map.is_identity()) steps.push_back(step_for(placed));
-    if (placed.shift > 0)
-      moves.push_back(fmt::format("{} by {}", name_of(*placed.region), counted(placed.shift, "byte")));
-  }
-  if (!moves.empty()) steps.push_back({fmt::format("To make room, this moves {}.", fmt::join(moves, ", "))});
-  if (const std::optional<Step> launch = step_for_launch(choice.layout)) steps.push_back(*launch);
+  steps = snippet_steps(choice.layout, profile);
   if (choice.bank_mode) steps.push_back(step_for_bank_mode(*choice.bank_mode, banks));
   return steps;
 }

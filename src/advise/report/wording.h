@@ -26,6 +26,14 @@ std::vector<std::string> findings_of(const KernelAdvice& advice, const std::stri
 /// estimate.
 std::pair<std::string, std::string> launch_cells(const KernelAdvice& advice, const Choice& choice);
 
+/// What opens the advice on a launch file with several kernels; for other inputs it is empty.
+struct Ranking {
+  std::string opening{};
+  std::vector<std::vector<std::string>> rows{};  ///< the headings first
+};
+
+Ranking ranking_of(const Advice& advice);
+
 /// One thing to do, and the code for it, each piece with what it is.
 struct Step {
   std::string action;
@@ -33,6 +41,6 @@ struct Step {
   std::string diff{};  ///< of an edit, without unchanged lines
 };
 
-std::vector<Step> steps_of(const Choice& choice, const BankParameters& banks);
+std::vector<Step> steps_of(const Choice& choice, const Profile& profile, const BankParameters& banks);
 
 }  // namespace smemsim::advise

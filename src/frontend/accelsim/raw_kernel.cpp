@@ -64,7 +64,7 @@ class RawKernel : public TracedKernel {
       const std::vector<OpenWarp>& warps = blocks_.at(index);
       const auto running = std::ranges::find_if(warps, &OpenWarp::is_running);
       if (running == warps.end()) continue;
-      if (!has_exits_) return findings_.leave_out(kNoExit, 0);
+      if (!has_exits_) return findings_.lack(kNoExit, 0);
       source_.fail(fmt::format("the file is cut: warp {} of block {} has not reached its EXIT",
                                running - warps.begin(), index));
     }

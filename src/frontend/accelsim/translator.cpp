@@ -232,7 +232,7 @@ std::unique_ptr<Block> Translator::close_block(std::uint64_t index, std::vector<
 
 void Translator::close_kernel(std::uint64_t blocks_in_file) {
   const std::uint64_t blocks = header_.launch.grid.volume();
-  if (blocks_in_file < blocks) findings_.leave_out(kAbsentBlocks, blocks - blocks_in_file);
+  if (blocks_in_file < blocks) findings_.lack(kAbsentBlocks, blocks - blocks_in_file);
 }
 
 }  // namespace smemsim::accelsim

@@ -15,6 +15,10 @@ void merge_notes(std::vector<Note>& notes, const std::vector<Note>& more) {
       same->count += note.count;
       same->leaves_out_traffic |= note.leaves_out_traffic;
       same->leaves_out_waits |= note.leaves_out_waits;
+      same->is_placed &= note.is_placed;
+      for (const Address place : note.places) {
+        if (std::ranges::count(same->places, place) == 0) same->places.push_back(place);
+      }
     }
   }
 }

@@ -38,7 +38,7 @@ std::string flag_option(const std::string& name, bool is_set, bool text_implies_
 }  // namespace
 
 Note read_note(Scanner& in) {
-  static constexpr std::array<std::string_view, 3> kOptions{"count", "incomplete", "lost_waits"};
+  static constexpr std::array<std::string_view, 4> kOptions{"count", "incomplete", "lost_waits", "placed"};
   Note note{in.text("the note's text")};
   note.leaves_out_traffic = left_out_traffic_in_first_release(note.text);
   note.leaves_out_waits = left_out_waits_in_older_traces(note.text);
@@ -47,6 +47,7 @@ Note read_note(Scanner& in) {
     if (option == "count") note.count = in.number("a count", std::numeric_limits<std::uint64_t>::max());
     if (option == "incomplete") note.leaves_out_traffic = in.number("incomplete=", 1) != 0;
     if (option == "lost_waits") note.leaves_out_waits = in.number("lost_waits=", 1) != 0;
+    if (option == "placed") note.is_placed = in.number("placed=", 1) != 0;
   }
   return note;
 }
@@ -56,7 +57,8 @@ std::string note_line(const Note& note) {
   if (note.count != 0) line += " count=" + std::to_string(note.count);
   return line +
          flag_option("incomplete", note.leaves_out_traffic, left_out_traffic_in_first_release(note.text)) +
-         flag_option("lost_waits", note.leaves_out_waits, left_out_waits_in_older_traces(note.text));
+         flag_option("lost_waits", note.leaves_out_waits, left_out_waits_in_older_traces(note.text)) +
+         flag_option("placed", note.is_placed && note.places.empty(), false);
 }
 
 }  // namespace smemsim::native

@@ -35,6 +35,11 @@ void Findings::lose_waits(std::string_view text, std::uint64_t times) {
   tally.leaves_out_waits = true;
 }
 
+void Findings::lack(std::string_view text, std::uint64_t times) {
+  leave_out(text, times);
+  tally_of(text).is_placed = true;
+}
+
 void Findings::skip(const Opcode& opcode, std::string_view mnemonic) {
   Tally& tally = tally_of(opcode.skipped);
   ++tally.times;
@@ -54,6 +59,7 @@ std::vector<Note> Findings::notes() const {
       continue;  // the loop was simulated in its place
     Note& note = notes.emplace_back(
         Note{std::string(tally.text), tally.times, tally.leaves_out_traffic, tally.leaves_out_waits});
+    note.is_placed = tally.is_placed;
     if (!tally.opcodes.empty()) note.text += printable(fmt::format(": {}.", fmt::join(tally.opcodes, ", ")));
   }
   if (sites.is_full()) {

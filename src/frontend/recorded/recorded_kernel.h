@@ -25,6 +25,8 @@ class Findings {
   void leave_out(std::string_view text, std::uint64_t times = 1);
   /// Like `count`, for barriers or other waits that are missing or were guessed.
   void lose_waits(std::string_view text, std::uint64_t times = 1);
+  /// Like `leave_out`, for a part of the run that the file lacks. That uses memory as the rest does.
+  void lack(std::string_view text, std::uint64_t times);
   /// Counts an instruction that is not simulated, and that does or may touch shared memory.
   void skip(const Opcode& opcode, std::string_view mnemonic);
   std::vector<Note> notes() const;
@@ -40,6 +42,7 @@ class Findings {
     Role skipped = Role::kOther;
     bool leaves_out_traffic = false;
     bool leaves_out_waits = false;
+    bool is_placed = false;
     std::vector<std::string> opcodes{};  ///< the first few
   };
 

@@ -180,7 +180,7 @@ class AccessStep {
   void reach_other_block(Address address) {
     if (std::exchange(leaves_block_, true)) return;
     lost_for_ = kOtherBlock;
-    warp_.run().count(Event::kOtherBlockAccess);
+    warp_.run().count_in_other_block(address);
     if (!op_.is_load()) forget_in_array(warp_.block(), address % (1U << kOtherBlockShift), kOtherBlock);
   }
 

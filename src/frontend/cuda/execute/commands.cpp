@@ -74,6 +74,7 @@ class CommandStep {
     Value states;
     std::map<Address, Command> commands;
     bool misses_some = false;
+    std::optional<Address> missed;
     for (const unsigned lane : Lanes(lanes)) {
       const Datum base = source(0, lane);
       const Datum count = source(1, lane);
@@ -81,6 +82,7 @@ class CommandStep {
       const Cause cause = std::max(base.cause, count.cause);
       if (cause != kKnown || is_in_other_block(address)) {
         misses_some = true;
+        if (base.cause == kKnown) missed = address;
         if (tracker_ != nullptr && cause != kKnown) tracker_->observer().lose_order();
         states.set(lane, {0, cause == kKnown ? kOtherBlock : cause});
         continue;
@@ -100,7 +102,7 @@ class CommandStep {
     }
     if (misses_some) {
       block_.mbarriers.lose_track();
-      warp_.run().count_unmodelled(statement_);
+      warp_.run().count_unmodelled(statement_, missed);
     }
     if (mode() == MbarrierMode::kInvalidate) commands.clear();
     flush_report();
@@ -297,8 +299,8 @@ class CommandStep {
     Command command{.mbarrier = static_cast<Address>(known(kMbarrierSource, lane, "this copy's mbarrier")),
                     .address = static_cast<Address>(known(kSharedSource, lane, "this shared address"))};
     if (is_in_other_block(command.address) || is_in_other_block(command.mbarrier))
-      return warp_.run().count(Event::kOtherBlockAccess);
-    if (statement_.unmodelled != 0) warp_.run().count_unmodelled(statement_);
+      return warp_.run().count_in_other_block(command.address);
+    if (statement_.unmodelled != 0) warp_.run().count_unmodelled(statement_, command.address);
     const Datum global = source(kGlobalSource, lane);
     measure(command, lane, global);
     if (warp_.steps() != nullptr) touch_global(command, lane, global);

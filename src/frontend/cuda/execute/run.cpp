@@ -86,6 +86,17 @@ std::unique_ptr<Block> Run::execute_block(std::uint64_t index, StepLog* step_log
   return with_steps(std::move(executed), std::move(steps));
 }
 
+void Run::leave_out_at(std::optional<Address> address) {
+  left_out_in_.insert(address ? program_.array_at(*address % (1U << kOtherBlockShift)) : nullptr);
+}
+
+void Run::place(Note& note) const {
+  if (!note.leaves_out_traffic || note.is_placed || left_out_in_.empty() || left_out_in_.contains(nullptr))
+    return;
+  note.is_placed = true;
+  for (const SharedVariable* const array : left_out_in_) note.places.push_back(array->offset);
+}
+
 std::vector<Note> Run::notes() const {
   std::vector<Note> notes = program_.unmodelled;
   for (std::size_t i = 0; i < notes.size(); ++i) notes[i].count = unmodelled_counts_[i];

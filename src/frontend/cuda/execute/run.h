@@ -104,7 +104,18 @@ class Run {
   StatementSites& sites() { return sites_; }
   const StatementSites& sites() const { return sites_; }
 
-  void count_unmodelled(const Statement& statement) { ++unmodelled_counts_[statement.unmodelled - 1]; }
+  /// `address` is one that it names in shared memory, if that is known.
+  void count_unmodelled(const Statement& statement, std::optional<Address> address = std::nullopt) {
+    ++unmodelled_counts_[statement.unmodelled - 1];
+    leave_out_at(address);
+  }
+  /// Other blocks run the same code, so an address in one of them stands for the same in this one.
+  void count_in_other_block(Address address) {
+    count(Event::kOtherBlockAccess);
+    leave_out_at(address);
+  }
+  /// If the note leaves out traffic, names the arrays that all such traffic stays within.
+  void place(Note& note) const;
   /// That the warps of the blocks so far have issued.
   std::uint64_t instructions() const { return instructions_; }
   void count(Event event, std::uint64_t times = 1) {
@@ -122,6 +133,8 @@ class Run {
   [[noreturn]] void fail_on_unknown(const Origin& origin, const std::string& subject, Cause cause) const;
 
  private:
+  void leave_out_at(std::optional<Address> address);
+
   const Program& program_;
   LaunchShape launch_;
   Memory global_;
@@ -131,6 +144,7 @@ class Run {
   std::unique_ptr<Tracker> tracker_;
   StatementSites sites_;
   std::vector<std::uint64_t> unmodelled_counts_;
+  std::set<const SharedVariable*> left_out_in_;  ///< null stands for anywhere
   std::array<std::uint64_t, kEvents> event_counts_{};
   std::uint64_t instructions_ = 0;
   std::optional<std::uint32_t> own_file_;  ///< the number of the user's file among the module's source files

@@ -167,6 +167,7 @@ void TensorMaps::add_notes(std::vector<Note>& notes, bool is_observed) const {
          "tells their size; " +
              remedy(left_out_),
          left_out_.copies, true});
+    notes.back().is_placed = true;  // its command names the tile
   }
   for (const auto& [place, box] : described_) {
     if (!used_.contains(place)) notes.push_back({"no copy used the map of --tensor-map " + printable(place)});

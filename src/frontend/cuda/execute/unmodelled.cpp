@@ -39,11 +39,11 @@ void forget_in_array(BlockState& block, Address address, Cause cause) {
 void access_opaquely(WarpState& warp, const Statement& statement, LaneMask lanes) {
   const Value base = warp.read(statement.sources[0]);
   const Value size = warp.read(statement.sources[1]);
-  bool touches_shared = false;
+  std::optional<Address> in_shared;
   for (const unsigned lane : Lanes(lanes & base.known)) {
     const std::uint64_t address = base.lanes[lane] + statement.access.offset;
     const Space space = space_at(statement.access.space, address);
-    touches_shared |= space == Space::kShared;
+    if (space == Space::kShared) in_shared = kU32.extend(address);
     const bool has_size = statement.sources[1] && has_lane(size.known, lane);
     if (statement.is_opaque_write())
       overwrite(warp, space, address,
@@ -53,9 +53,10 @@ void access_opaquely(WarpState& warp, const Statement& statement, LaneMask lanes
       warp.tracker() != nullptr && statement.access.op.is_store() && (lanes & ~size.known) == 0;
   if ((lanes & ~base.known) != 0) {
     warp.forget(warp.run().uncertainty().effects_of(statement), lanes, kUnmodelledWrite);
-  } else if (statement.unmodelled != 0 && !is_observed &&
-             (touches_shared || !statement.is_noted_by_address())) {
-    warp.run().count_unmodelled(statement);
+  } else if (statement.unmodelled != 0 && !is_observed && (in_shared || !statement.is_noted_by_address())) {
+    // A copy between shared memories has a second address, which is not followed.
+    const bool is_all = statement.origin.text.find("cp.") == std::string_view::npos;
+    warp.run().count_unmodelled(statement, is_all ? in_shared : std::nullopt);
   }
   leave_unknown(warp, statement, lanes);
 }

@@ -7,12 +7,14 @@
 #include <iterator>
 #include <span>
 
+#include "src/frontend/common/code_words.h"
 #include "src/frontend/cuda/assemble/assemble.h"
 #include "src/frontend/cuda/decode/decode.h"
 #include "src/frontend/cuda/launch/arguments.h"
 #include "src/frontend/cuda/launch/parameter_use.h"
 #include "src/frontend/cuda/launch/shape.h"
 #include "src/frontend/cuda/machine/decode.h"
+#include "src/frontend/cuda/program/command_statements.h"
 #include "src/frontend/cuda/source/declarator.h"
 #include "src/support/text.h"
 
@@ -22,7 +24,42 @@ namespace {
 constexpr std::size_t kLongestText = 300;
 constexpr std::size_t kMostMissingListed = 40;
 
-std::string remark_on(const Access& access) {
+bool is_written_as_wmma(const Statement& statement) {
+  return statement.action == Action::kAccess && statement.origin.text.find("wmma.") != std::string_view::npos;
+}
+
+std::vector<const Statement*> wmma_accesses_of(const Program& ptx) {
+  std::vector<const Statement*> found;
+  for (const Function& function : ptx.functions) {
+    for (const BasicBlock& block : function.blocks) {
+      for (const Statement& statement : block.statements) {
+        if (is_written_as_wmma(statement) && statement.access.may_be_shared()) found.push_back(&statement);
+      }
+    }
+  }
+  return found;
+}
+
+/// Machine code has plain loads and stores for wmma. Its header among the inlined calls gives them away, or
+/// else their likeness to one of `wmma_accesses` in the PTX.
+std::string remark_on_wmma(const Statement& statement, std::span<const Location> stack,
+                           std::span<const Statement* const> wmma_accesses) {
+  if (statement.action != Action::kAccess) return {};
+  if (is_written_as_wmma(statement) || (!stack.empty() && stack.front().file.ends_with("crt/mma.hpp")))
+    return std::string(kWmmaRemark);
+  const auto is_alike = [&](const Statement* twin) {
+    return twin->access.op == statement.access.op &&
+           twin->origin.source.line == statement.origin.source.line &&
+           (twin->origin.stack == nullptr ||
+            twin->origin.stack->depth + 1 == std::max<std::size_t>(stack.size(), 1));
+  };
+  return std::ranges::any_of(wmma_accesses, is_alike) ? "perhaps " + std::string(kWmmaRemark) : "";
+}
+
+std::string remark_on(const Statement& statement) {
+  const Access& access = statement.access;
+  if (is_bulk_copy(access.op.kind) && statement.sources.size() > kCopySources)
+    return std::string(kTensorCopyRemark);
   if (access.joined > 0)
     return fmt::format("{} {} joined", access.joined, access.op.is_load() ? "loads" : "stores");
   if (access.is_narrowed) return "narrowed to the part that is used";
@@ -112,6 +149,8 @@ LaunchedKernel::LaunchedKernel(const Module& module, const Routine& kernel, cons
                    .cluster_blocks = program_.uses_clusters() ? volume(program_.cluster()) : 0};
   info_.code = {module.listing ? KernelCode::Kind::kMachine : KernelCode::Kind::kPtx, module.target_name,
                 program_.registers};
+  info_.static_bytes = program_.static_shared_bytes - program_.reserved_bytes;
+  if (names_) wmma_accesses_ = wmma_accesses_of(*names_);
   for (const SharedVariable& variable : program_.shared) info_.arrays.push_back(describe(variable));
   if (ptx != nullptr && program_.shared.empty() && (!names_ || !names_->shared.empty()))
     first_notes_.push_back(
@@ -223,12 +262,14 @@ Site LaunchedKernel::site(SiteId id) const {
   const auto [statement, variable] = run_.sites().entries.at(id);
   const Location where = run_.location_of(statement->origin);
   const std::string_view source = statement->origin.source.line == 0 ? "" : sources_.line(where);
+  std::vector<Location> stack = stack_of(statement->origin, run_);
+  const std::string wmma = remark_on_wmma(*statement, stack, wmma_accesses_);
   return {.where = where,
           .op = statement->access.op,
           .text = on_one_line(source.empty() ? statement->origin.text : source),
           .array = variable == nullptr ? "" : info_.arrays[variable - program_.shared.data()].name,
-          .remark = remark_on(statement->access),
-          .stack = stack_of(statement->origin, run_)};
+          .remark = wmma.empty() ? remark_on(*statement) : wmma,
+          .stack = std::move(stack)};
 }
 
 std::vector<Note> LaunchedKernel::notes() const {
@@ -277,6 +318,7 @@ std::vector<Note> LaunchedKernel::notes() const {
   }
   if (program_.is_partly_assembled)
     notes.push_back({"a function was too large or too tangled for its accesses to be joined"});
+  for (Note& note : notes) run_.place(note);
   return notes;
 }
 

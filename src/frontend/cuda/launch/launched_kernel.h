@@ -38,7 +38,8 @@ class LaunchedKernel : public Kernel {
 
   Routine kernel_;  ///< with the launch's cluster
   Signature signature_;
-  std::optional<Program> names_;  ///< for machine code, its PTX
+  std::optional<Program> names_;                 ///< for machine code, its PTX
+  std::vector<const Statement*> wmma_accesses_;  ///< those of `names_`
   Program program_;
   std::vector<Buffer> buffers_;
   std::optional<DeviceView> device_;

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "models/isa/warp_mask.h"
+#include "src/frontend/common/code_words.h"
 #include "src/support/text.h"
 
 namespace smemsim::cuda {
@@ -16,9 +17,6 @@ namespace {
 constexpr unsigned kMostThreads = kMaxWarps * kWarpSize;
 constexpr std::uint32_t kLargestExtent = std::numeric_limits<std::int32_t>::max();
 constexpr std::uint64_t kMostBlocks = std::numeric_limits<std::int64_t>::max();
-
-/// ptxas 13.0 takes more only for a target such as sm_90a, and then as much as that chip gives a block.
-constexpr std::uint32_t kMostStaticBytes = 48 << 10;
 
 bool holds_at_most(const Extents& extents, std::uint64_t most) {
   const auto fits = [](std::uint32_t extent) { return extent >= 1 && extent <= kLargestExtent; };

@@ -1,0 +1,125 @@
+#include "src/advise/lifetimes.h"
+
+#include <map>
+#include <numeric>
+
+namespace smemsim::advise {
+namespace {
+
+constexpr unsigned kWriterBits = 8;
+constexpr unsigned kEngineWriter = (1U << kWriterBits) - 1;
+constexpr std::uint32_t kMostEpochs = UINT32_MAX >> kWriterBits;
+/// Blocks and stretches of epochs that are kept. Past this, no buffer counts as reused.
+constexpr std::size_t kMostEntries = 1 << 20;
+
+}  // namespace
+
+std::vector<std::vector<std::size_t>> Lifetimes::apart_in_time(std::span<const std::size_t> places) const {
+  std::vector<std::pair<Epochs, std::size_t>> lives;  // with an index into `places`
+  for (std::size_t index = 0; index < places.size(); ++index) {
+    for (const Epochs epochs : by_place_.at(places[index])) lives.emplace_back(epochs, index);
+  }
+  std::ranges::stable_sort(lives, {}, [](const auto& life) { return life.first.first; });
+
+  std::vector<std::size_t> leader(places.size());
+  std::iota(leader.begin(), leader.end(), 0);
+  const auto leader_of = [&](std::size_t index) {
+    while (leader[index] != index) index = leader[index] = leader[leader[index]];
+    return index;
+  };
+  std::uint32_t last = 0;
+  for (std::size_t life = 0; life < lives.size(); ++life) {
+    if (lives[life].first.first <= last)
+      leader[leader_of(lives[life].second)] = leader_of(lives[life - 1].second);
+    last = std::max(last, lives[life].first.last);
+  }
+
+  std::map<std::size_t, std::size_t> set_of;
+  const auto block_of = [&](Epochs epochs) { return std::ranges::upper_bound(block_starts_, epochs.first); };
+  for (const auto& [epochs, index] : lives) {
+    const bool is_new = set_of.try_emplace(leader_of(index), set_of.size()).second;
+    if (is_new && block_of(epochs) != block_of(lives.front().first)) return {{places.begin(), places.end()}};
+  }
+  std::vector<std::vector<std::size_t>> sets(set_of.size());
+  for (std::size_t index = 0; index < places.size(); ++index)
+    sets[set_of.at(leader_of(index))].push_back(places[index]);
+  return sets;
+}
+
+void LifetimeTracker::begin_block() {
+  unfinished_.clear();
+  pass_barrier();
+  if (!lifetimes_.is_known_) return;
+  lifetimes_.block_starts_.push_back(epoch_);
+  count_entry();
+}
+
+void LifetimeTracker::pass_barrier() {
+  if (++epoch_ >= kMostEpochs) give_up();
+  if (!lifetimes_.is_known_) return;
+  for (const auto& [kind, warp, place] : unfinished_) keep_alive(place, epoch_);
+}
+
+void LifetimeTracker::access(const Access& access, unsigned warp, std::size_t place) {
+  if (!lifetimes_.is_known_) return;
+  const std::span<Stamp> all = stamps(0, access.end());
+  std::uint32_t since = epoch_;
+  if (!access.op.is_store()) {
+    for (const Address address : access.address)
+      since = std::min(since, written_since(all.subspan(address, access.op.bytes), warp));
+  }
+  if (!access.op.is_load()) {
+    for (const Address address : access.address)
+      std::fill_n(&all[address], access.op.bytes, epoch_ << kWriterBits | warp);
+  }
+  keep_alive(place, since);
+}
+
+// What an engine reads must last until its warp has waited for it, and an mbarrier lasts for ever.
+void LifetimeTracker::use(const EngineOperand& operand, OpKind kind, unsigned warp) {
+  if (operand.kind == EngineOperand::Kind::kUnplaced) give_up();
+  if (!lifetimes_.is_known_) return;
+  const std::span<Stamp> bytes = stamps(operand.begin, std::max(operand.end, operand.begin + 1));
+  if (kind == OpKind::kBulkLoad && operand.kind != EngineOperand::Kind::kMbarrier) {
+    std::ranges::fill(bytes, epoch_ << kWriterBits | kEngineWriter);
+    return keep_alive(operand.place, epoch_);
+  }
+  // An engine reads what any warp wrote before it was started, so no writer's own order helps.
+  keep_alive(operand.place, written_since(bytes, kEngineWriter));
+  unfinished_.emplace(kind, warp, operand.place);
+}
+
+void LifetimeTracker::finish(OpKind kind, unsigned warp) {
+  unfinished_.erase(unfinished_.lower_bound({kind, warp, 0}), unfinished_.lower_bound({kind, warp + 1, 0}));
+}
+
+std::span<LifetimeTracker::Stamp> LifetimeTracker::stamps(Address begin, Address end) {
+  if (stamps_.size() < end) stamps_.resize(end);
+  return std::span(stamps_).subspan(begin, end - begin);
+}
+
+// Another warp's write in this epoch may come after the read, which then gets anything older.
+std::uint32_t LifetimeTracker::written_since(std::span<const Stamp> bytes, unsigned warp) const {
+  const Stamp now = epoch_ << kWriterBits;
+  Stamp earliest = now;
+  for (const Stamp stamp : bytes)
+    earliest = std::min(earliest, stamp >= now && stamp != (now | warp) ? 0 : stamp);
+  return std::max(earliest >> kWriterBits, lifetimes_.block_starts_.back());
+}
+
+void LifetimeTracker::keep_alive(std::size_t place, std::uint32_t since) {
+  if (lifetimes_.by_place_.size() <= place) lifetimes_.by_place_.resize(place + 1);
+  std::vector<Lifetimes::Epochs>& lives = lifetimes_.by_place_[place];
+  for (; !lives.empty() && lives.back().last + 1 >= since; --entries_) {
+    since = std::min(since, lives.back().first);
+    lives.pop_back();
+  }
+  lives.push_back({since, epoch_});
+  count_entry();
+}
+
+void LifetimeTracker::count_entry() {
+  if (++entries_ > kMostEntries) give_up();
+}
+
+}  // namespace smemsim::advise
