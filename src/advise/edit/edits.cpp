@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "src/advise/edit/proposals.h"
@@ -21,29 +22,34 @@ double time_of(const Choice& choice) {
   return static_cast<double>(choice.estimate ? choice.estimate->cycles : choice.cycles);
 }
 
+/// Without an estimate, the time is that of the blocks that ran alone. A few cycles of that hide in the
+/// latency of one load, while wavefronts count on a full SM.
+bool is_clearly_slower(const Choice& choice, const Choice& other, double ratio) {
+  constexpr double kFewCycles = 16;
+  return time_of(choice) >= time_of(other) * ratio && time_of(choice) > time_of(other) + kFewCycles;
+}
+
 /// Empty if the choice gains.
 std::string lack_of_gain(const Choice& current, const Choice& choice) {
   const double ratio = time_of(choice) / time_of(current);
-  const char* const timed = choice.estimate ? "the launch" : "its shared memory";
-  if (ratio >= kClearDifference) return fmt::format("it makes {} {:.0f}% slower", timed, 100 * (ratio - 1));
+  if (is_clearly_slower(choice, current, choice.estimate ? kClearDifference : 1)) {
+    return fmt::format("it makes {} {:.0f}% slower", choice.estimate ? "the launch" : "the blocks that ran",
+                       std::ceil(100 * (ratio - 1)));
+  }
   if (choice.wavefronts >= current.wavefronts)
-    return fmt::format("compiled, it has {}", counted(choice.wavefronts, "wavefront"));
-  if (choice.estimate ? ratio * kClearDifference > 1 : ratio > 1)
-    return fmt::format("it makes {} no faster", timed);
-  return {};
+    return fmt::format("once compiled, it has {}", counted(choice.wavefronts, "wavefront"));
+  return choice.estimate && ratio * kClearDifference > 1 ? "it makes the launch no faster" : "";
 }
 
-/// Of those that are about as fast as the fastest, the simplest goes first. Without an estimate, wavefronts
-/// go before that, since they count for more on a full SM than in the blocks that ran.
+/// Of those that are about as fast as the fastest, the simplest goes first; without an estimate, the one with
+/// the fewest wavefronts.
 void rank(std::vector<Choice>& choices) {
   for (auto first = choices.begin(); first != choices.end(); ++first) {
-    const double fastest = time_of(*std::ranges::min_element(first, choices.end(), {}, time_of));
+    const Choice& fastest = *std::ranges::min_element(first, choices.end(), {}, time_of);
     std::iter_swap(first, std::ranges::min_element(first, choices.end(), {}, [&](const Choice& choice) {
-                     const bool is_slower = time_of(choice) >= fastest * kClearDifference;
-                     return std::tuple(is_slower, choice.estimate ? 0 : choice.wavefronts, choice.edit->form,
-                                       choice.wavefronts, -static_cast<int>(choice.resident_blocks),
-                                       time_of(choice), choice.shared_bytes);
-                   }));
+      return std::tuple(is_clearly_slower(choice, fastest, kClearDifference), choice.estimate ? 0 : choice.wavefronts, choice.edit->form, choice.wavefronts,
+                        -static_cast<int>(choice.resident_blocks), time_of(choice), choice.shared_bytes);
+    }));
   }
 }
 

@@ -205,10 +205,12 @@ const Statement* LaunchedKernel::first_use(const SharedVariable& variable) const
   const Program& ptx = names_ ? *names_ : program_;
   const Operand symbol{Operand::Kind::kSharedSymbol,
                        variable.offset - program_.reserved_bytes + ptx.reserved_bytes};
+  bool is_named = false;
   for (const Function& function : ptx.functions) {
     for (const BasicBlock& block : function.blocks) {
       for (const Statement& statement : block.statements) {
-        if (std::ranges::count(statement.sources, symbol) > 0) return &statement;
+        is_named |= std::ranges::count(statement.sources, symbol) > 0;
+        if (is_named && statement.origin.source.line != 0) return &statement;
       }
     }
   }
@@ -224,7 +226,7 @@ SharedArray LaunchedKernel::describe(const SharedVariable& variable) {
   for (const Variable* const alias : variable.aliases) array.name += " = " + plain_variable_name(alias->name);
   const Statement* const use = first_use(variable);
   const auto& files = (names_ ? *names_ : program_).module->source_files;
-  if (variable.aliases.empty() && use != nullptr && use->origin.source.line != 0 &&
+  if (variable.aliases.empty() && use != nullptr &&
       files.contains(use->origin.source.file))
     sources_.describe(array, info_.name, {files.at(use->origin.source.file), use->origin.source.line});
   // Instances of a template, and different functions, may use one name.

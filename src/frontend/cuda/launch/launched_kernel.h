@@ -28,7 +28,7 @@ class LaunchedKernel : public Kernel {
 
  private:
   SharedArray describe(const SharedVariable& variable);
-  /// The first statement that names the array; null if none does.
+  /// The first statement with a source line, from the first on that names the array; null if there is none.
   const Statement* first_use(const SharedVariable& variable) const;
 
   LaunchShape shape_of(const std::string& file, const CudaOptions& options) const;
