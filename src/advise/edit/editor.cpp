@@ -82,7 +82,7 @@ class Planning {
 
   void note_views(const Tile& tile) {
     for (const View& view : tile.views) {
-      const cuda::SourceFunction* const function = code_.function_around(view.name);
+      const cuda::SourceFunction* const function = code_.function_around(view.scope.begin);
       (function != nullptr && function->parameters.contains(view.name) ? callees_ : declared_in_)
           .insert(function);
     }
@@ -118,8 +118,10 @@ class Planning {
       if (use.cast.extents.size() > 1 && is_pitch(use.cast.extents.back(), cast_bytes, padding))
         add_pitch(use.cast.extents.back(), kExtent, padding, cast_bytes);
       add_stride_argument(use, cast_bytes != 0 ? cast_bytes : view.element_bytes, padding);
-      if (row == padding.row_bytes && !use.is_flat) row_starts_.insert(use.name);
-      if (!change.map.xors.empty() || row_starts_.contains(use.name) || !has_last_subscript(view, use))
+      const bool is_by_rows = row == padding.row_bytes && !use.is_flat;
+      if (is_by_rows && !use.subscripts.empty() && !terms_.of(use.subscripts.front()))
+        row_starts_.insert(use.name);
+      if (!change.map.xors.empty() || is_by_rows || use.makes_tile || !has_last_subscript(view, use))
         continue;
       if (add_factors(use, padding)) {
         row_starts_.insert(use.name);

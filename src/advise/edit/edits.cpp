@@ -38,7 +38,10 @@ std::string lack_of_gain(const Choice& current, const Choice& choice) {
   }
   if (choice.wavefronts >= current.wavefronts)
     return fmt::format("once compiled, it has {}", counted(choice.wavefronts, "wavefront"));
-  return choice.estimate && ratio * kClearDifference > 1 ? "it makes the launch no faster" : "";
+  if (ratio * kClearDifference <= 1) return {};
+  if (choice.estimate) return "it makes the launch no faster";
+  const bool saves_many = choice.wavefronts * 4 <= current.wavefronts * 3;
+  return saves_many ? "" : "it saves few wavefronts, and makes the blocks that ran no faster";
 }
 
 /// Of those that are about as fast as the fastest, the simplest goes first; without an estimate, the one with
@@ -47,9 +50,11 @@ void rank(std::vector<Choice>& choices) {
   for (auto first = choices.begin(); first != choices.end(); ++first) {
     const Choice& fastest = *std::ranges::min_element(first, choices.end(), {}, time_of);
     std::iter_swap(first, std::ranges::min_element(first, choices.end(), {}, [&](const Choice& choice) {
-      return std::tuple(is_clearly_slower(choice, fastest, kClearDifference), choice.estimate ? 0 : choice.wavefronts, choice.edit->form, choice.wavefronts,
-                        -static_cast<int>(choice.resident_blocks), time_of(choice), choice.shared_bytes);
-    }));
+                     return std::tuple(is_clearly_slower(choice, fastest, kClearDifference),
+                                       choice.estimate ? 0 : choice.wavefronts, choice.edit->form,
+                                       choice.wavefronts, -static_cast<int>(choice.resident_blocks),
+                                       time_of(choice), choice.shared_bytes);
+                   }));
   }
 }
 

@@ -10,12 +10,19 @@ namespace {
 struct Option {
   Finalist finalist;
   Form form = Form::kPitch;
+  double share = 1;  ///< of what the best map gains
 };
 
-using Filter = std::function<bool(const Option&)>;
+/// A pitch that gains this much may beat a better map, since it costs no instructions.
+constexpr double kGoodShare = 0.5;
+
+using Filter = bool (*)(const Option&);
 
 bool is_pitch(const Option& option) { return option.form == Form::kPitch; }
 bool is_padding(const Option& option) { return option.finalist.map.xors.empty(); }
+bool is_good_pitch_or_best(const Option& option) {
+  return is_pitch(option) ? option.share >= kGoodShare : option.share == 1;
+}
 bool is_any(const Option& /*option*/) { return true; }
 bool takes_no_room(const Option& option) {
   return !option.finalist.map.xors.empty() && option.finalist.map.padding.bytes <= 0;
@@ -44,8 +51,8 @@ class Proposer {
 
   /// With the best option that passes the filter in each region, or only in the one that gains the
   /// `rank`-most.
-  void propose(const Filter& filter, bool is_spare, std::vector<Proposal>& all,
-               std::optional<std::size_t> rank = {}, bool may_change_constants = true) const {
+  void propose(Filter filter, bool is_spare, std::vector<Proposal>& all, std::optional<std::size_t> rank = {},
+               bool may_change_constants = true) const {
     std::vector<AddressMap> maps(regions());
     std::optional<Proposal> proposal;
     const std::vector<std::pair<std::size_t, const Option*>> best = best_options(filter);
@@ -111,15 +118,24 @@ class Proposer {
       obstacles.push_back("No edit of " + region->array.name + " was made: " + obstacle + '.');
     std::ranges::stable_sort(
         options, {}, [](const Option& option) { return std::pair(option.finalist.excess, option.form); });
+    const auto gain_of = [now = finalists.back().excess](const Option& option) {
+      return static_cast<double>(now - option.finalist.excess);
+    };
+    for (Option& option : options) option.share = gain_of(option) / gain_of(options.front());
     return options;
   }
 
-  /// By region, the greatest gain first.
-  std::vector<std::pair<std::size_t, const Option*>> best_options(const Filter& filter) const {
+  /// By region, the greatest gain first. A filter that picks and chooses gets the simplest form that it
+  /// allows.
+  std::vector<std::pair<std::size_t, const Option*>> best_options(Filter filter) const {
     std::vector<std::pair<std::size_t, const Option*>> best;
     for (std::size_t index = 0; index < regions(); ++index) {
-      const auto option = std::ranges::find_if(options_[index], filter);
-      if (option != options_[index].end()) best.emplace_back(index, &*option);
+      const Option* chosen = nullptr;
+      for (const Option& option : options_[index]) {
+        if (filter(option) && (chosen == nullptr || (filter != is_any && option.form < chosen->form)))
+          chosen = &option;
+      }
+      if (chosen != nullptr) best.emplace_back(index, chosen);
     }
     std::ranges::stable_sort(best, std::greater(), [&](const auto& entry) {
       return planner_.regions()[entry.first].finalists.back().excess - entry.second->finalist.excess;
@@ -148,8 +164,9 @@ Proposals propose_edits(const Parameters& chip, const Profile& joined, const Pro
 
   first.propose(is_pitch, false, all);
   if (second) second->propose(is_pitch, false, all);
+  first.propose(is_good_pitch_or_best, false, all);
   first.propose(is_any, false, all);
-  first.propose(takes_no_room, false, all);
+  first.propose(takes_no_room, all.size() > 2, all);
   first.propose(is_padding, true, all);
   if (second) second->propose(is_any, true, all);
   // One edit that fails takes the others of its proposal with it.

@@ -47,6 +47,30 @@ bool starts_period(const Terms& terms, const AddressMap& map, const View& view, 
   return true;
 }
 
+bool is_indexed(const View& view) {
+  return std::ranges::any_of(view.uses,
+                             [](const Use& use) { return !use.subscripts.empty() || use.makes_view; });
+}
+
+/// Throws for a use that an XOR cannot be put into. One that hands on the address of one element can take it.
+bool needs_new_subscripts(const SourceCode& code, const AddressMap& map, const Tile& tile, const View& view,
+                          const Use& use) {
+  if (use.makes_tile || code[use.whole.begin - 1].is_any_of({"sizeof", "decltype"}) ||
+      code[code[use.whole.begin].parent - 1].is_any_of({"sizeof", "decltype"}))
+    return false;
+  const bool is_whole =
+      !use.subscripts.empty() && (use.is_flat || use.subscripts.size() == view.extents.size());
+  if (use.moves_on) refuse(code, use);
+  if (use.makes_view && starts_period(Terms(code), map, view, use)) return is_whole && map.pads();
+  const auto goes_on = [&](const View& made) {
+    return made.made_by && made.made_by->name == use.name && is_indexed(made);
+  };
+  const bool names_one_element =
+      use.subscripts.empty() && (!use.is_pointer || (view.made_by && !view.made_by->subscripts.empty()));
+  if (std::ranges::any_of(tile.views, goes_on) || (!is_whole && !names_one_element)) refuse(code, use);
+  return is_whole;
+}
+
 /// For each dimension of a view, the bits of an element's index that its subscript gives.
 std::vector<Address> fields_of(const Terms& terms, const View& view, std::uint32_t row_bytes) {
   std::vector<Address> fields(view.extents.size());
@@ -89,9 +113,13 @@ void swizzle_in_place(const SourceCode& code, const AddressMap& map, const std::
     if (mask.empty()) continue;
     const TokenRange old = use.subscripts[dimension];
     const bool runs_along = dimension + 1 == fields.size() && (xors.sources() & fields[dimension]) == 0;
-    const std::string text = terms.along_vectors(
-        old, runs_along ? vector_of(map, use) : 1,
-        [&](const std::string& start) { return start == "0" ? mask.substr(3) : start + mask; });
+    const bool is_alone = terms.of(old) == 0 && mask.rfind(" ^ (") == 0;
+    const std::string text =
+        is_alone
+            ? mask.substr(4, mask.size() - 5)
+            : terms.along_vectors(old, runs_along ? vector_of(map, use) : 1, [&](const std::string& start) {
+                return start == "0" ? mask.substr(3) : start + mask;
+              });
     draft.replace(old, code[old.begin - 1] == "[" ? text : '(' + text + ')');
   }
 }
@@ -134,14 +162,7 @@ void swizzle_subscripts(const SourceCode& code, const TileChange& change, const 
       fields = fields_of(terms, view, row + map.padding.bytes);
     const Address reached = std::reduce(fields.begin(), fields.end()) * view.element_bytes;
     for (const Use& use : view.uses) {
-      const bool is_whole = use.is_flat || use.subscripts.size() == view.extents.size();
-      if (code[code[use.whole.begin].parent - 1].is_any_of({"sizeof", "decltype"}) ||
-          code[use.whole.begin - 1] == "sizeof")
-        continue;
-      if (use.moves_on) refuse(code, use);
-      if (use.makes_view && !is_whole && starts_period(terms, map, view, use)) continue;
-      if (use.makes_view && starts_period(terms, map, view, use) && !map.pads()) continue;
-      if (use.subscripts.empty() ? !use.makes_view : !is_whole) refuse(code, use);
+      if (!needs_new_subscripts(code, map, tile, view, use)) continue;
       if (use.is_flat || is_within_rows) {
         map_last_subscript(code, change, view, use, draft);
       } else if (((map.xors.sources() | map.xors.targets()) & ~reached) == 0 &&

@@ -46,10 +46,9 @@ void Terms::for_each_product(TokenRange index, const std::function<bool(const De
     const Definition* const definition = is_call ? code_.definition_of(term.begin) : named_by(term);
     if (code_.without_parentheses(term) != term) {
       for_each_product(term, may_enter, visit, depth + 1);
-    } else if (definition != nullptr && !of(term) && may_enter(*definition)) {
-      for_each_product(definition->value, may_enter, visit, depth + 1);
-    } else if (is_call && definition != nullptr) {
-      visit(code_.split(code_.inside(term.begin + 1), {","}));
+    } else if (definition != nullptr && !of(term)) {
+      if (may_enter(*definition)) for_each_product(definition->value, may_enter, visit, depth + 1);
+      if (is_call) visit(code_.split(code_.inside(term.begin + 1), {","}));
     } else {
       visit(factors_of(term));
     }

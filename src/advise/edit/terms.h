@@ -22,8 +22,8 @@ class Terms : public cuda::Values {
   /// The definition of an expression that is one name; else null.
   const Definition* named_by(TokenRange text) const;
 
-  /// Calls `visit` with the factors of each product in an index. It looks into the variables and macros that
-  /// `may_enter` allows.
+  /// Calls `visit` with the factors of each product in an index. The arguments of a macro count as one. It
+  /// looks into the variables and macros that `may_enter` allows.
   void for_each_product(TokenRange index, const std::function<bool(const Definition&)>& may_enter,
                         const std::function<void(const std::vector<TokenRange>&)>& visit,
                         unsigned depth = 0) const;

@@ -35,6 +35,7 @@ class UseReader {
 
   Use read() {
     while (take_address() || take_cast() || take_offset() || take_parentheses()) continue;
+    if (follows_unary("*") || next() == "->") use_.is_pointer = false;
     return use_;
   }
 
@@ -171,17 +172,20 @@ class TileFinder {
       if (use != scope.begin && means_view(use, scope))
         view.uses.push_back(UseReader(code_, view, use).read());
     }
+    view.scope = scope;
     const std::size_t position = tiles_[tile].views.size();
     tiles_[tile].views.push_back(view);
     for (std::size_t index = 0; index < view.uses.size() && seen_.size() < kMostViews; ++index) {
       const Use& use = view.uses[index];
-      if (!use.is_pointer) continue;
+      if (!use.is_pointer && use.cast.type.empty()) continue;
       const std::optional<Address> start = position == 0 ? constant_start(tiles_[tile], use) : std::nullopt;
       const std::size_t tiles_before = tiles_.size();
       if (start && !use.cast.type.empty()) add_members(tile, use.cast.type, *start);
-      const bool makes_view = tiles_.size() != tiles_before || follow_assignment(tile, view, use, start) ||
-                              follow_call(tile, view, use);
+      const bool makes_view =
+          tiles_.size() != tiles_before ||
+          (use.is_pointer && (follow_assignment(tile, view, use, start) || follow_call(tile, view, use)));
       tiles_[tile].views[position].uses[index].makes_view = makes_view;
+      tiles_[tile].views[position].uses[index].makes_tile = start && tiles_.size() != tiles_before;
     }
   }
 

@@ -27,7 +27,8 @@ struct Use {
   unsigned unit_bytes = 0;  ///< of the last subscript; 0 if unknown
   bool is_pointer = false;  ///< it gives an address, not an element
   bool moves_on = false;    ///< its address is then indexed further
-  bool makes_view = false;  ///< or a tile
+  bool makes_view = false;  ///< of this tile or another
+  bool makes_tile = false;
   cuda::Declarator cast{};  ///< the type that it is last cast to, if any
 };
 
@@ -38,6 +39,7 @@ struct View {
   std::vector<TokenRange> extents{};  ///< one for each subscript; empty where none is written
   std::optional<Use> made_by{};
   std::vector<Use> uses{};
+  TokenRange scope{};  ///< empty for a member
 };
 
 /// A shared array, a member of a shared structure, or the part of a buffer from a constant offset on.

@@ -48,7 +48,7 @@ std::string cause_in(const std::string& message) {
   const std::size_t end = message.find('\n');
   return end != message.npos && message.find("error", end) != message.npos
              ? cuda::first_error_in(message.substr(end))
-             : printable(message.substr(0, end));
+             : printable(message.substr(0, std::min(end, message.find("; "))));
 }
 
 }  // namespace

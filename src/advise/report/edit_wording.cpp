@@ -102,6 +102,7 @@ std::string text_of(const Patch& patch, const Advice& advice) {
             '\n';
     for (const Step& step : steps_of(*best.edit)) text += "# " + printable(step.action) + '\n';
   }
+  for (const std::string& sentence : advice.changes.sentences()) text += "# " + printable(sentence) + '\n';
   return text + patch.diff;
 }
 

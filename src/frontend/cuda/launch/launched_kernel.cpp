@@ -226,8 +226,7 @@ SharedArray LaunchedKernel::describe(const SharedVariable& variable) {
   for (const Variable* const alias : variable.aliases) array.name += " = " + plain_variable_name(alias->name);
   const Statement* const use = first_use(variable);
   const auto& files = (names_ ? *names_ : program_).module->source_files;
-  if (variable.aliases.empty() && use != nullptr &&
-      files.contains(use->origin.source.file))
+  if (variable.aliases.empty() && use != nullptr && files.contains(use->origin.source.file))
     sources_.describe(array, info_.name, {files.at(use->origin.source.file), use->origin.source.line});
   // Instances of a template, and different functions, may use one name.
   const std::string name = array.name;

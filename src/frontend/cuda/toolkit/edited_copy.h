@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <iomanip>
 #include <map>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -24,7 +26,7 @@ class EditedCopy {
       // nvcc follows a link to its input, and would then find the headers beside the original.
       if (edited != nullptr || std::filesystem::equivalent(source, main, error)) {
         folder_.write(copy.lexically_relative(folder_.path()).string(),
-                      edited != nullptr ? *edited : bytes_of(source));
+                      named(edited != nullptr ? *edited : bytes_of(source), source));
       } else {
         std::filesystem::create_symlink(source, copy, error);
       }
@@ -52,6 +54,13 @@ class EditedCopy {
   }
 
  private:
+  /// So that the compiled code names the original's lines.
+  static std::string named(std::string text, const std::string& path) {
+    constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+    return text.insert(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0,
+                       (std::ostringstream() << "#line 1 " << std::quoted(path) << '\n').str());
+  }
+
   WorkFolder folder_;
 };
 
