@@ -1,5 +1,5 @@
 # The public library. Only the headers in include/ are installed, and they include nothing internal.
-set(internals smemsim_check smemsim_estimate smemsim_frontend smemsim_report smemsim_models)
+set(internals smemsim_advise_report smemsim_check smemsim_estimate smemsim_frontend smemsim_report smemsim_models)
 smemsim_library(api SOURCES
   analyses.cpp lane_values.cpp sm.cpp smemsim.cpp traffic_kernel.cpp wavefront_reporter.cpp
   tlm/requester.cpp tlm/shared_memory.cpp tlm/transaction.cpp)

@@ -7,7 +7,7 @@
 
 #include "models/chip/legality.h"
 #include "src/config/config.h"
-#include "src/frontend/open_input.h"
+#include "src/frontend/input_readings.h"
 #include "src/sim/result.h"
 
 // Between the public types, in smemsim::api, and the internal ones of the same names, in smemsim.
@@ -49,7 +49,10 @@ std::string text_from(const Write& write) {
   return std::move(out).str();
 }
 
-InputOptions input_options(const Options& options, const Parameters& chip);
+InputOptions input_options(const Options& options, const Config& config);
+
+/// `text` must outlive them.
+InputReadings readings_of_text(std::string_view text, const InputOptions& options);
 
 /// Throws Error if there is none of that name.
 Operation operation_named(std::string_view name);

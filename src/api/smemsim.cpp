@@ -1,13 +1,10 @@
 #include <smemsim/smemsim.h>
 
-#include <functional>
-
 #include "src/api/bridge.h"
 #include "src/estimate/estimate_run.h"
 #include "src/frontend/common/operation_names.h"
 #include "src/frontend/open_input.h"
 #include "src/sim/simulate.h"
-#include "src/support/kept_text.h"
 #include "src/support/text.h"
 #include "src/views/report/machine_report.h"
 #include "src/views/report/result_records.h"
@@ -53,24 +50,20 @@ Result public_result(const RunResult& run) {
   return result;
 }
 
-/// An estimate calls `open` a second time.
-Result simulate_source(const Config& config, const std::function<TextSource()>& open,
-                       const Options& options) {
+Result simulate_readings(const Config& config, const InputReadings& input, const Options& options) {
   const auto turn = take_turn();
   const smemsim::Config& chip = Chip::of(config);
-  InputOptions reading = input_options(options, chip.parameters());
   RunResult run =
-      simulate(chip, *open_input(open(), reading),
+      simulate(chip, *input.as_chosen(),
                {.most_sites = options.sites, .per_access = options.per_access, .per_warp = options.per_warp});
-  run.changes.definitions = reading.definitions;
-  reading.blocks.reset();
-  if (options.estimate) add_estimates(chip, *open_input(open(), reading), EstimateWish::kAsked, run);
+  run.changes.definitions = options.definitions;
+  if (options.estimate) add_estimates(chip, *input.whole_launches(), EstimateWish::kAsked, run);
   return public_result(run);
 }
 
 }  // namespace
 
-InputOptions input_options(const Options& options, const Parameters& chip) {
+InputOptions input_options(const Options& options, const Config& config) {
   InputOptions input{.definitions = options.definitions,
                      .kernel = options.kernel,
                      .cuda = {.block = options.block,
@@ -84,7 +77,7 @@ InputOptions input_options(const Options& options, const Parameters& chip) {
                               .include_folders = options.include_folders,
                               .compiler_options = options.nvcc_options,
                               .uses_cache = options.cache,
-                              .chip_target = chip.launch.target,
+                              .chip_target = Chip::of(config).parameters().launch.target,
                               .named_arguments = options.named_arguments,
                               .cluster = options.cluster}};
   if (!options.cuda_arch.empty()) input.cuda.target = options.cuda_arch;
@@ -97,6 +90,13 @@ InputOptions input_options(const Options& options, const Parameters& chip) {
   if (!input.blocks)
     throw Error("blocks needs indices and ranges such as 0,4-7, not " + in_quotes(options.blocks));
   return input;
+}
+
+InputReadings readings_of_text(std::string_view text, const InputOptions& options) {
+  InputOptions whole = options;
+  whole.blocks.reset();
+  return {[=] { return open_input(TextSource(kTextName, text), options); },
+          [=] { return open_input(TextSource(kTextName, text), whole); }};
 }
 
 Estimate public_estimate(const smemsim::Estimate& estimate) {
@@ -163,19 +163,14 @@ Cost cost(const Config& config, std::string_view op, const Addresses& addresses,
 
 Result simulate_file(const Config& config, const std::string& path, const Options& options) {
   return with_public_errors([&] {
-    if (!options.estimate)
-      return simulate_source(
-          config, [&] { return TextSource(path); }, options);
-    const KeptText text(path);
-    return simulate_source(
-        config, [&] { return text.open(); }, options);
+    return simulate_readings(
+        config, readings_of(path, input_options(options, config), false, options.estimate), options);
   });
 }
 
 Result simulate_text(const Config& config, std::string_view text, const Options& options) {
   return with_public_errors([&] {
-    return simulate_source(
-        config, [&] { return TextSource(kTextName, text); }, options);
+    return simulate_readings(config, readings_of_text(text, input_options(options, config)), options);
   });
 }
 

@@ -10,7 +10,6 @@ add_executable(smemsim
   explain_command.cpp
   input_options.cpp
   input_progress.cpp
-  input_readings.cpp
   join_command.cpp
   kernels_command.cpp
   main.cpp

@@ -9,7 +9,7 @@
 #include "src/cli/chip_options.h"
 #include "src/cli/input_options.h"
 #include "src/cli/input_progress.h"
-#include "src/cli/input_readings.h"
+#include "src/frontend/input_readings.h"
 #include "src/frontend/native/trace_writer.h"
 #include "src/support/child_process.h"
 #include "src/support/output_file.h"

@@ -4,7 +4,7 @@
 
 #include "src/cli/input_options.h"
 #include "src/cli/input_progress.h"
-#include "src/cli/input_readings.h"
+#include "src/frontend/input_readings.h"
 #include "src/frontend/native/trace_writer.h"
 #include "src/frontend/sampled_input.h"
 #include "src/support/output_file.h"

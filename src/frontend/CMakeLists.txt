@@ -8,6 +8,6 @@ add_subdirectory(cuda)
 add_subdirectory(launches)
 
 smemsim_library(frontend
-  SOURCES open_input.cpp sampled_input.cpp selection.cpp survey.cpp
+  SOURCES input_readings.cpp open_input.cpp sampled_input.cpp selection.cpp survey.cpp
   PUBLIC smemsim_common smemsim_launches
   PRIVATE smemsim_accelsim smemsim_cuda smemsim_native smemsim_nvbit)

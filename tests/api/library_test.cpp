@@ -191,6 +191,42 @@ TEST_F(Library, GivesBothPlacesOfARace) {
   EXPECT_THAT([&] { check_text(hopper, "0 ld.b33 [0]"); }, is_refused("<text>:1: "));
 }
 
+TEST_F(Library, AdvisesAsTheProgramDoes) {
+  const Advice advice = advise_text(hopper, test::read_file(transpose));
+  const KernelAdvice& kernel = advice.kernels.at(0);
+  EXPECT_EQ(kernel.answer, "snippet");
+  EXPECT_EQ(kernel.current.bank_conflicts, 992);
+  EXPECT_THAT(kernel.choices.at(0), testing::FieldsAre("pad tile", 64, 0, testing::Lt(kernel.current.cycles),
+                                                       4224, 8, testing::Eq(std::nullopt), "", 0));
+  EXPECT_THAT(advice.text, HasSubstr(kernel.sentences.at(0)));
+  EXPECT_EQ(advice.patch, "");
+  EXPECT_EQ(advise_file(hopper, transpose, {.definitions = {{"PAD", "1"}}}).kernels.at(0).answer, "leave");
+
+  const std::string launches = test::source_path("traces/examples.launches");
+  EXPECT_EQ(advise_file(hopper, launches, {.simulate = 40, .top = 1}).text,
+            test::run_smemsim({"advise", launches, "--arch=hopper", "--simulate=40", "--top=1"}).out);
+  EXPECT_EQ(
+      advise_file(hopper, transpose, {.definitions = {{"PAD", "2"}}, .estimate = true}).json,
+      test::run_smemsim({"advise", transpose, "--arch=hopper", "-DPAD=2", "--estimate", "--format=json"})
+          .out);
+  EXPECT_THAT([&] { advise_text(hopper, "0 ld.b32 [1]"); }, is_refused("<text>:1: "));
+  EXPECT_THAT([&] { advise_text(hopper, "0 bar", {.simulate = 0}); }, is_refused("at least 1"));
+}
+
+TEST_F(Library, GivesAPatchForSource) {
+  if (!test::is_on_path("nvcc") || !test::is_on_path("nvdisasm")) GTEST_SKIP() << "needs nvcc and nvdisasm";
+  const std::string source = test::source_path("traces/tile.cu");
+  Options options{.block = {{32, 32, 1}}, .arguments = {{2, "32"}}};
+  const Advice advice = advise_file(hopper, source, options);
+  const KernelAdvice& kernel = advice.kernels.at(0);
+  EXPECT_EQ(kernel.answer, "patch");
+  EXPECT_TRUE(kernel.patched);
+  EXPECT_THAT(kernel.choices.at(0).patch, HasSubstr("+  __shared__ float tile[32][32 + 1];"));
+  EXPECT_THAT(advice.patch, testing::EndsWith(kernel.choices[0].patch));
+  options.compile = false;
+  EXPECT_EQ(advise_file(hopper, source, options).patch, "");
+}
+
 TEST_F(Library, SeedsBuffersAndLimitsInstructions) {
   const std::string ptx = test::source_path("traces/histogram.ptx");
   Options options{.block = {{256, 1, 1}}, .arguments = {{2, "4096"}}, .buffers = {{"0", "random:u8"}}};

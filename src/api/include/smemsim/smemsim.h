@@ -66,7 +66,8 @@ struct Cost {
 Cost cost(const Config& config, std::string_view op, const Addresses& addresses,
           std::uint32_t active = kAllLanes);
 
-/// Each member is the option of `smemsim run` that it names. One that means nothing for the input is refused.
+/// Each member is the option of the program that it names. One that means nothing for the input is refused,
+/// and one that only another command has is passed over.
 struct Options {
   std::map<std::string, std::string> definitions{};  ///< `-D`
   std::string kernel{};                              ///< `--kernel`; empty for all
@@ -94,6 +95,11 @@ struct Options {
   std::vector<std::string> include_folders{};             ///< `-I`
   std::optional<std::uint64_t> seed{};                    ///< `--seed`
   std::optional<std::uint64_t> max_instructions{};        ///< `--max-instructions`
+
+  // For `advise_file` and `advise_text`.
+  bool compile = true;              ///< false for `--no-compile`
+  std::uint64_t simulate = 50'000;  ///< `--simulate`; UINT64_MAX for all
+  std::size_t top = 3;              ///< `--top`; SIZE_MAX for all
 };
 
 struct Totals {
@@ -222,9 +228,47 @@ struct CheckResult {
   std::string sarif{};   ///< and `--format sarif`
 };
 
-/// Finds races, stray accesses, reads of unwritten memory and bad barriers, as `smemsim check` does. It uses
-/// the options that describe the input, and passes over those that shape a `Result`.
+/// Finds races, stray accesses, reads of unwritten memory and bad barriers, as `smemsim check` does.
 CheckResult check_file(const Config& config, const std::string& path, const Options& options = {});
 CheckResult check_text(const Config& config, std::string_view text, const Options& options = {});
+
+/// A kernel as it is, or under another layout of its shared arrays.
+struct Choice {
+  std::string summary{};  ///< such as `pad tile`; empty for the kernel as it is
+  std::uint64_t wavefronts = 0;
+  std::uint64_t bank_conflicts = 0;
+  std::uint64_t cycles = 0;  ///< of shared memory alone
+  std::uint32_t shared_bytes = 0;
+  unsigned resident_blocks = 0;
+  std::optional<Estimate> estimate{};  ///< of the kernel's first launch, if its grid is known
+  /// An edit of CUDA source that was compiled and simulated, as a unified diff. Where there is none, the
+  /// figures are those of moved addresses, and `Advice::text` and `Advice::json` have snippets of code.
+  std::string patch{};
+  std::uint32_t added_dynamic_bytes = 0;  ///< of shared memory, that each launch of the edited kernel needs
+};
+
+struct KernelAdvice {
+  std::string kernel{};                  ///< empty if the input names none
+  std::string answer{};                  ///< what to do: `patch`, `snippet`, `leave` or `none`
+  std::vector<std::string> sentences{};  ///< what was found, and what was and was not proven
+  Choice current{};
+  std::vector<Choice> choices{};  ///< the best first
+  std::vector<Note> notes{};
+  bool complete = true;
+  bool patched =
+      false;  ///< `Advice::patch` holds its best choice; not if another kernel's changes the same code
+};
+
+struct Advice {
+  std::vector<KernelAdvice> kernels{};  ///< in the order of the input
+  std::string patch{};                  ///< what `--patch` writes; empty if no edit gains
+  bool complete = true;                 ///< false if shared-memory traffic was left out
+  std::string text{};                   ///< all that `smemsim advise` prints
+  std::string json{};                   ///< and `--format json`
+};
+
+/// Seeks better layouts, as `smemsim advise` does. It changes no file, and compiles one edit at a time.
+Advice advise_file(const Config& config, const std::string& path, const Options& options = {});
+Advice advise_text(const Config& config, std::string_view text, const Options& options = {});
 
 }  // namespace smemsim::api

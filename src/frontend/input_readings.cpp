@@ -1,10 +1,10 @@
-#include "src/cli/input_readings.h"
+#include "src/frontend/input_readings.h"
 
 #include <memory>
 
 #include "src/support/kept_text.h"
 
-namespace smemsim::cli {
+namespace smemsim {
 
 InputReadings readings_of(const std::string& path, const InputOptions& options, bool several_times,
                           bool estimate_is_asked) {
@@ -16,4 +16,4 @@ InputReadings readings_of(const std::string& path, const InputOptions& options, 
   return {[=] { return open_input(text->open(), options); }, [=] { return open_input(text->open(), whole); }};
 }
 
-}  // namespace smemsim::cli
+}  // namespace smemsim

@@ -4,9 +4,9 @@
 
 #include "src/frontend/open_input.h"
 
-namespace smemsim::cli {
+namespace smemsim {
 
-/// The ways in which a command opens its input.
+/// The ways in which a job opens its input.
 struct InputReadings {
   InputOpener as_chosen;
   /// For an estimate: all blocks, whatever `--blocks` picks. Empty for a pipe of which no estimate was asked.
@@ -16,4 +16,4 @@ struct InputReadings {
 InputReadings readings_of(const std::string& path, const InputOptions& options, bool several_times,
                           bool estimate_is_asked);
 
-}  // namespace smemsim::cli
+}  // namespace smemsim
