@@ -81,11 +81,14 @@ bool CommandLine::parse(Arguments arguments) {
     const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
     const po::parsed_options parsed =
         po::command_line_parser({arguments.begin(), arguments.end()}).options(options).style(style).run();
-    po::store(parsed, parser_->values);
     for (const po::option& option : parsed.options) {
+      // It would be read as `-a rch`.
+      if (option.original_tokens.front().starts_with("-arch"))
+        fail("--arch takes two dashes, and names a chip; what nvcc's -arch names is --cuda-arch");
       if (option.position_key < 0)
         std::ranges::copy(option.value, std::back_inserter(parser_->given[option.string_key]));
     }
+    po::store(parsed, parser_->values);
     parser_->operands = po::collect_unrecognized(parsed.options, po::include_positional);
   } catch (const po::unknown_option& error) {
     std::vector<std::string> known;
@@ -94,7 +97,9 @@ bool CommandLine::parse(Arguments arguments) {
     if (declares("format") && (typed == "--json" || typed == "--csv"))
       fail(fmt::format("unknown option '{}'; did you mean '--format {}'?", typed, typed.substr(2)));
     std::erase_if(known, [&](const std::string& name) { return !is_slip_for(lower_case(typed), name); });
-    const std::string hint = suggestion(typed, known);
+    std::string hint = suggestion(typed, known);
+    if (hint.empty() && declares("nvcc-option") && !typed.starts_with("--"))
+      hint = "; --help lists them, and one for nvcc is given as in --nvcc-option=-O3";
     fail("unknown option " + in_quotes(typed) + (hint.empty() ? "; --help lists them" : hint));
   } catch (const po::error& error) {
     fail(printable(error.what()));

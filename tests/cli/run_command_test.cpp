@@ -164,6 +164,8 @@ TEST(CommandLine, BadInputExitsWithTwoAndPrintsNoResult) {
       {run({}, kTrace, "sm_90a"), "did you mean 'hopper'"},
       {run({}, kTrace, "8.6"), "did you mean 'ampere-ga10x'"},
       {run({}, kTrace, "rtx3060"), "ampere-ga10x (sm_86), ada (sm_89)"},
+      {run({"-arch=sm_80"}), "--arch takes two dashes"},
+      {run({"-std=c++17"}), "--nvcc-option=-O3"},
       {run({"--json"}), "did you mean '--format json'?"},
       {run({}, "0 load [0]"), "such as ld.b32"},
       {run({}, "0 bar\n__syncthreads();"), "'all bar'"},
