@@ -23,6 +23,7 @@ struct Slice {
   std::uint64_t from = 0;
   std::uint64_t to = 0;
   json args;
+  std::size_t position = 0;  ///< among its track's slices in the file
   std::vector<Slice> children{};
 };
 
@@ -63,11 +64,12 @@ class Timeline : public testing::Test {
       if (event["ph"] != "X") continue;
       const std::uint64_t from = event["ts"];
       tracks[event["tid"]].push_back({names.at(event["tid"]), event["name"], from,
-                                      from + event["dur"].get<std::uint64_t>(), event["args"]});
+                                      from + event["dur"].get<std::uint64_t>(), event["args"],
+                                      tracks[event["tid"]].size()});
     }
     by_track_.clear();
     for (auto& [number, slices] : tracks) {
-      std::ranges::stable_sort(slices, {}, &Slice::from);
+      std::ranges::sort(slices, {}, [](const Slice& slice) { return std::pair(slice.from, slice.position); });
       std::size_t next = 0;
       std::ranges::move(nested(slices, next, UINT64_MAX), std::back_inserter(by_track_[names[number]]));
     }
@@ -202,6 +204,13 @@ TEST_F(Timeline, ShowsTheEnginesAndGivesTheirWorkNoId) {
   EXPECT_THAT(names_of(by_track_["wgmma"]), Contains(HasSubstr("wgmma tma_wgmma.trace:")));
   for (const Slice& pass : by_track_["banks"])
     EXPECT_EQ(pass.args.contains("access_id"), pass.name != "wgmma");
+}
+
+TEST_F(Timeline, APassThatUsesNoBankTakesNoId) {
+  record(trace("0 ld.b32 [0]\n0 shfl\n0 bar\n0 st.b32 [0]\n"), "ada");
+  EXPECT_THAT(names_of(by_track_["scheduler 0 issues"]), ElementsAre("#1", "shfl", "bar", "#2"));
+  EXPECT_THAT(names_of(by_track_["address crossbar"]), ElementsAre("#1", "shfl", "#2"));
+  EXPECT_EQ(by_track_["warp accesses"].size(), 2);
 }
 
 TEST_F(Timeline, NamesLaunchesAndTheirRepeats) {

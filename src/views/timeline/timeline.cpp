@@ -10,6 +10,7 @@
 #include "src/sim/access_life.h"
 #include "src/sim/seats.h"
 #include "src/support/output_file.h"
+#include "src/support/text.h"
 #include "src/views/report/result_records.h"
 #include "src/views/timeline/trace_events.h"
 
@@ -21,6 +22,7 @@ namespace {
 constexpr unsigned kUnitGroup = 1;
 constexpr unsigned kEngineGroup = 2;
 constexpr unsigned kFirstWarpGroup = 100;
+constexpr std::size_t kLongestText = 200;  // each access repeats it
 
 std::string warp_args(const WarpId& warp) {
   return fmt::format(R"("block":{},"warp":{})", warp.block, warp.warp);
@@ -68,7 +70,7 @@ std::string site_args(const Operation& op, const Site& site, std::uint32_t line)
                                  json_string(site.where.file), line == 0 ? "null" : std::to_string(line));
   for (const auto& [key, text] :
        {std::pair("label", &site.label), {"array", &site.array}, {"source", &site.text}}) {
-    if (!text->empty()) args += fmt::format(R"(,"{}":{})", key, json_string(*text));
+    if (!text->empty()) args += fmt::format(R"(,"{}":{})", key, json_string(shortened(*text, kLongestText)));
   }
   return args;
 }
@@ -219,7 +221,7 @@ void Timeline::write_stages(Track track, const AccessLife& life) {
   auto replay = life.replays.begin();
   for (const auto& [grant, in_banks, wavefront] : life.passes) {
     if (replay != life.replays.end() && *replay < grant)
-      events_.slice(track, {*replay++, grant}, "replay queued", id);
+      events_.slice(track, {*replay++, grant}, "replay", id);
     events_.slice(track, {grant, grant + 1},
                   fmt::format("{} {}", wavefront.conflict ? "conflict pass" : "pass", wavefront.number + 1),
                   id + ',' + wavefront_args(wavefront));
@@ -287,7 +289,8 @@ void Timeline::on_mbarrier(Cycle cycle, const Job& job, const Mbarrier& mbarrier
 // A wait shows as the state of its warp.
 void Timeline::on_job_complete(const Job& job) {
   const CycleWindow cycles = from(job.issue_cycle, job.complete_cycle - job.issue_cycle);
-  if (!(is_bulk_copy(job.kind()) || job.kind() == OpKind::kWgmma) || !events_.shows(cycles)) return;
+  const bool is_wait = !is_bulk_copy(job.kind()) && job.kind() != OpKind::kWgmma;
+  if (is_wait || !events_.shows(cycles)) return;
   const Operation& op = job.instruction.op;
   const std::uint32_t line = places().line_of(job.instruction.site, job.instruction.line);
   const Site& site = places().site(job.instruction.site);
@@ -316,6 +319,7 @@ void Timeline::finish(const RunResult& run) {
                               run.changes.settings.empty() ? "" : "changed ", run.arch,
                               changes.empty() ? "" : ". ", fmt::join(changes, " ")));
   std::vector<std::string> notes;
+  notes.reserve(run.notes.size());
   for (const Note& note : run.notes) notes.push_back(json_string(text_of(note)));
   events_.finish(fmt::format(R"({}, "changes": {}, "notes": [{}])",
                              json_members({{"arch", run.arch}, {"complete", run.is_complete()}}),

@@ -18,6 +18,7 @@ constexpr std::size_t kChangesInView = 3;
 /// GTKWave does not show the comment in the VCD, which has all changes.
 std::vector<std::string> captions_of(const RunResult& run) {
   std::vector<std::string> captions;
+  captions.reserve(run.changes.settings.size() + run.changes.definitions.size());
   for (const Changes::Setting& setting : run.changes.settings)
     captions.push_back(setting.key + '=' + setting.value);
   for (const auto& [name, value] : run.changes.definitions)
