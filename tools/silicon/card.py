@@ -3,6 +3,7 @@
 import csv
 import statistics
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from commands import ToolError, output_of
@@ -24,6 +25,24 @@ def build(name: str, folder: Path, gpu_arch: str) -> Path:
     flags = ["-O3", "-std=c++17", f"-arch={gpu_arch}", f"-I{folder}"]
     output_of("nvcc", *flags, PROBES / f"{name}.cu", "-o", binary)
     return binary
+
+
+def counters_of(
+    counters: Sequence[str], *command: str | Path, given: str = ""
+) -> list[list[int]]:
+    """For each launch that the command makes. Caches stay warm, and the clock runs free."""
+    output = output_of(
+        *("ncu", "--clock-control", "none", "--cache-control", "none"),
+        *("--csv", "--page", "raw", "--metrics", ",".join(counters)),
+        *command,
+        given=given,
+    )
+    table = csv.DictReader(row for row in output.splitlines() if row[:1] == '"')
+    rows = list(table)[1:]  # the first gives units
+    try:
+        return [[int(row[c].replace(",", "")) for c in counters] for row in rows]
+    except (KeyError, ValueError) as error:
+        raise ToolError("ncu does not have the counters on this card") from error
 
 
 def numbers(output: str) -> list[list[float]]:
@@ -76,19 +95,10 @@ class InstructionProbe:
     ) -> list[tuple[int, int]]:
         """What each case's launch adds to the counters of a launch without accesses."""
         idle: Instruction = {"op": "ld.b32", "family": "idle", "addr": [None] * 32}
-        output = output_of(
-            *("ncu", "--clock-control", "none", "--cache-control", "none"),
-            *("--csv", "--page", "raw", "--metrics", ",".join(counters)),
-            *(self.binary, mode),
-            given=case_lines([idle, *cases]),
-        )
-        table = csv.DictReader(row for row in output.splitlines() if row[:1] == '"')
-        rows = list(table)[1:]  # the first gives units
-        try:
-            counts = [[int(row[c].replace(",", "")) for c in counters] for row in rows]
-            launch, *counts = counts
-        except (KeyError, ValueError) as error:
-            raise ToolError("ncu does not have the counters on this card") from error
+        given = case_lines([idle, *cases])
+        if not (counted := counters_of(counters, self.binary, mode, given=given)):
+            raise ToolError("ncu counted no launch")
+        launch, *counts = counted
         return [(first - launch[0], second - launch[1]) for first, second in counts]
 
     def add_counts(self, cases: list[Instruction]) -> None:

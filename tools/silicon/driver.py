@@ -30,10 +30,18 @@ class Card:
         self.call("cuMemAlloc_v2", ctypes.byref(address), ctypes.c_size_t(size))
         return address
 
+    def upload(self, contents: bytes) -> ctypes.c_uint64:
+        address = self.allocate(len(contents))
+        self.call("cuMemcpyHtoD_v2", address, contents, ctypes.c_size_t(len(contents)))
+        return address
+
+    def read(self, address: ctypes.c_uint64, size: int) -> bytes:
+        contents = ctypes.create_string_buffer(size)
+        self.call("cuMemcpyDtoH_v2", contents, address, ctypes.c_size_t(size))
+        return contents.raw
+
     def read_words(self, address: ctypes.c_uint64, count: int) -> list[int]:
-        words = (ctypes.c_uint32 * count)()
-        self.call("cuMemcpyDtoH_v2", words, address, ctypes.c_size_t(4 * count))
-        return list(words)
+        return list(memoryview(self.read(address, 4 * count)).cast("I"))
 
     def load(self, cubin: Path, name: str, shared_bytes: int) -> ctypes.c_void_p:
         module, kernel = ctypes.c_void_p(), ctypes.c_void_p()
@@ -68,7 +76,17 @@ class Card:
         self, kernel: ctypes.c_void_p, threads: int, shared_bytes: int, *values: Any
     ) -> None:
         """Runs one block to its end."""
+        self.launch_grid(kernel, [1], [threads], shared_bytes, *values)
+
+    def launch_grid(
+        self,
+        kernel: ctypes.c_void_p,
+        grid: list[int],
+        block: list[int],
+        shared_bytes: int,
+        *values: Any,
+    ) -> None:
         pointers = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
-        shape = (1, 1, 1, threads, 1, 1)
+        shape = [*grid, 1, 1][:3] + [*block, 1, 1][:3]
         self.call("cuLaunchKernel", kernel, *shape, shared_bytes, None, pointers, None)
         self.call("cuCtxSynchronize")
