@@ -116,7 +116,7 @@ TEST(AdviceForWmma, GivesTwoTilesOfOneBufferTheirOwnPitches) {
 TEST(AdviceForWmma, KnowsItInMachineCode) {
   if (!is_on_path("nvcc")) GTEST_SKIP() << "nvcc is not on PATH";
   const Json choices =
-      kernels_of("tests/advise/wmma_two_uses.cu", {"--block", "128", "--no-compile"})[0]["choices"];
+      kernels_of("tests/advise/kernels/wmma_two_uses.cu", {"--block", "128", "--no-compile"})[0]["choices"];
   ASSERT_EQ(choices.size(), 1);
   EXPECT_EQ(choices[0]["bank_conflicts"], 0);
   EXPECT_EQ(choices[0]["compiled"], false);

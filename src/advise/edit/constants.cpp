@@ -41,9 +41,10 @@ class ConstantFinder {
   bool serves_only_layout(const Definition& constant, bool is_pad, unsigned depth) const {
     return depth <= kDeepest && std::ranges::all_of(code_.uses_of(constant), [&](TokenId use) {
              const auto holds_use = [&](TokenRange text) { return text.contains(use); };
-             if (std::ranges::any_of(pitches_, holds_use, &Pitch::text) ||
-                 std::ranges::any_of(sizes_, holds_use))
-               return true;
+             if (std::ranges::any_of(pitches_, holds_use, &Pitch::text)) return true;
+             // One that a size holds twice also counts rows.
+             if (const auto size = std::ranges::find_if(sizes_, holds_use); size != sizes_.end())
+               return is_pad || !code_.holds({use + 1, size->end}, code_[use].text);
              if (code_[code_[use].directive + 1].is_any_of({"ifndef", "ifdef", "define"}) &&
                  use == code_[use].directive + 2)
                return true;
