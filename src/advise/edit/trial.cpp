@@ -43,12 +43,14 @@ class SomeLaunches : public Input {
   std::size_t next_ = 0;
 };
 
-/// The compiler's first error, or else the message's first line.
-std::string cause_in(const std::string& message) {
+/// The compiler's first error, or else the message's first clause. Its place would be one in the edited copy.
+std::string cause_in(std::string_view message) {
   const std::size_t end = message.find('\n');
-  return end != message.npos && message.find("error", end) != message.npos
-             ? cuda::first_error_in(message.substr(end))
-             : printable(message.substr(0, std::min(end, message.find("; "))));
+  if (message.find("error", end) != message.npos)
+    return cuda::first_error_in(std::string(message.substr(end)));
+  message = message.substr(0, std::min(end, message.find("; ")));
+  const std::size_t place_end = message.rfind(": ");
+  return printable(place_end == message.npos ? message : message.substr(place_end + 2));
 }
 
 }  // namespace

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <iomanip>
 #include <map>
-#include <sstream>
 #include <string>
 #include <vector>
 
@@ -26,7 +24,7 @@ class EditedCopy {
       // nvcc follows a link to its input, and would then find the headers beside the original.
       if (edited != nullptr || std::filesystem::equivalent(source, main, error)) {
         folder_.write(copy.lexically_relative(folder_.path()).string(),
-                      named(edited != nullptr ? *edited : bytes_of(source), source));
+                      edited != nullptr ? *edited : bytes_of(source));
       } else {
         std::filesystem::create_symlink(source, copy, error);
       }
@@ -54,13 +52,6 @@ class EditedCopy {
   }
 
  private:
-  /// So that the compiled code names the original's lines.
-  static std::string named(std::string text, const std::string& path) {
-    constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-    return text.insert(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0,
-                       (std::ostringstream() << "#line 1 " << std::quoted(path) << '\n').str());
-  }
-
   WorkFolder folder_;
 };
 
