@@ -16,7 +16,7 @@ void Draft::put(TokenId near, std::string_view old, std::string text) {
   const bool has_returns =
       first_break != contents.npos && first_break != 0 && contents[first_break - 1] == '\r';
   for (std::size_t at = 0; old.empty() && has_returns && (at = text.find('\n', at)) != text.npos; at += 2)
-    text.insert(at, "\r");
+    text.insert(at, 1, '\r');
   if (!rewrite_.replace(path, contents, old, std::move(text)))
     throw NotEditable(to_string(code_.place_of(near)) + " would have to change in two ways");
 }
