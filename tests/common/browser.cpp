@@ -84,7 +84,8 @@ class Browser {
   explicit Browser(std::vector<std::string> (*command_in)(const ScratchFolder&)) {
     std::vector<std::string> command = command_in(folder_);
     name_ = command.front();
-    command.insert(command.begin(), {"env", "HOME=" + folder_.path(), "TMPDIR=" + folder_.path()});
+    // All that it writes stays in the folder. TMPDIR is relative, since a socket's path must be short.
+    command.insert(command.begin(), {"env", "--chdir", folder_.path(), "HOME=" + folder_.path(), "TMPDIR=."});
     command.push_back("file://" + folder_.write("driver.html", kDriver));
     std::vector<char*> argv(command.size() + 1);
     for (std::size_t index = 0; index < command.size(); ++index) argv[index] = command[index].data();

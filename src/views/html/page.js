@@ -5,10 +5,6 @@
 const data = JSON.parse(document.getElementById('data').textContent);
 const main = document.querySelector('main');
 
-/** The palette of page.css, in the order for the series of a chart. */
-const SERIES = ['blue', 'vermilion', 'green', 'orange', 'purple', 'sky', 'yellow', 'grey']
-    .map(name => `var(--${name})`);
-
 /** A function among the attributes listens to the event of that name. Null and false are left out. */
 function filled(node, attributes, children) {
   const present = value => value !== null && value !== undefined && value !== false;
@@ -111,5 +107,5 @@ function whenLookChanges(redraw) {
   matchMedia('screen and (prefers-color-scheme: dark)').addEventListener('change', () => redraw());
   for (const event of ['beforeprint', 'afterprint']) addEventListener(event, () => redraw());
 }
-addEventListener('beforeprint', () => document.documentElement.classList.add('light'));
-addEventListener('afterprint', () => document.documentElement.classList.remove('light'));
+addEventListener('beforeprint', () => document.documentElement.classList.add('light', 'printing'));
+addEventListener('afterprint', () => document.documentElement.classList.remove('light', 'printing'));

@@ -8,11 +8,10 @@
  * - `heading` is what the page shows in its place, if that differs, and `controls` stand beside it.
  * - `note`, a text or a function, says in the saved SVG what the figure means and leaves out.
  * - `table()` gives the data: a row of headings, then rows of numbers, booleans, texts and nulls.
- * - `drawing()` gives an SVG to save in place of a canvas.
  */
-function savable({title, heading = title, controls, note, table, drawing}, ...children) {
+function savable({title, heading = title, controls, note, table}, ...children) {
   const now = value => typeof value === 'function' ? value() : value;
-  const saveSvg = () => download(now(title), 'svg', standaloneSvg(figure, now(title), now(note), drawing?.()));
+  const saveSvg = () => download(now(title), 'svg', standaloneSvg(figure, now(title), now(note)));
   const figure = html('figure', {},
       html('figcaption', {}, html('h3', {}, now(heading)), controls,
           html('button', {class: 'save-svg', click: saveSvg, 'aria-label': 'Save the figure as SVG'}, '↓ SVG'),
@@ -34,7 +33,7 @@ function csvCell(value) {
 }
 
 function download(title, extension, text) {
-  const name = title.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join('-').slice(0, 80) ?? 'figure';
+  const name = title.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join('-').slice(0, 120) ?? 'figure';
   const type = {svg: 'image/svg+xml', csv: 'text/csv', diff: 'text/x-diff'}[extension];
   const href = URL.createObjectURL(new Blob([text], {type: `${type};charset=utf-8`}));
   html('a', {href, download: `${name}.${extension}`}).click();
@@ -69,7 +68,9 @@ function styledCopy(node, inherited = INHERITED_STYLES) {
   const isText = ['text', 'tspan'].includes(node.tagName);
   const styles = Object.fromEntries([...Object.keys(INHERITED_STYLES), ...isText ? TEXT_STYLES : []]
       .map(name => [name, computed.getPropertyValue(name).replace(/(\d)px/g, '$1')]));
-  if (isText) styles.stroke = 'none';  // many viewers would paint a halo over its letters
+  // Many viewers would paint a text's halo over its letters, so a box behind it takes its place.
+  const halo = node.tagName === 'text' && styles.stroke !== 'none' && boxBehind(node, styles.stroke);
+  if (isText) styles.stroke = 'none';
   for (const paint of ['fill', 'stroke']) {
     const [colour, opacity] = plainColour(styles[paint]);
     Object.assign(styles, {[paint]: colour, [`${paint}-opacity`]: String(opacity * styles[`${paint}-opacity`])});
@@ -79,9 +80,15 @@ function styledCopy(node, inherited = INHERITED_STYLES) {
   const own = Object.entries(styles).filter(([name, value]) => value !== inherited[name]);
   // Many viewers know only the usual baseline.
   const dy = node.tagName === 'text' && {central: '0.35em', middle: '0.27em', hanging: '0.75em'}[computed.dominantBaseline];
-  return svg(node.tagName === 'svg' ? 'g' : node.tagName,
+  const copy = svg(node.tagName === 'svg' ? 'g' : node.tagName,
       {dy, ...Object.fromEntries([...shape, ...own]), opacity: computed.opacity !== '1' && computed.opacity},
       [...node.childNodes].map(child => styledCopy(child, styles)));
+  return halo ? [halo, copy] : copy;
+}
+
+function boxBehind(text, colour) {
+  const {x, y, width, height} = text.getBBox();
+  return svg('rect', {x, y: y + 2, width, height: height - 4, transform: text.getAttribute('transform'), fill: plainColour(colour)[0], stroke: 'none'});
 }
 
 /** Breaks at blanks, and inside a word that is longer than a line. */
@@ -146,13 +153,13 @@ class Sheet {
   }
 }
 
-/** Dark on white, whatever the page's theme. `substitute` is drawn inside `figure` meanwhile, to get its styles. */
-function standaloneSvg(figure, title, note, substitute) {
+/** Dark on white, whatever the page's theme. */
+function standaloneSvg(figure, title, note) {
   document.documentElement.classList.add('light');
-  if (substitute) figure.append(substitute);
-  const drawings = substitute ? [substitute] : [...figure.querySelectorAll('svg:not(.legend svg, svg svg)')];
+  const drawings = [...figure.querySelectorAll('svg:not(.legend svg, svg svg)')];
   const sheet = new Sheet(Math.max(360, ...drawings.map(drawing => Sheet.boxOf(drawing).width)));
   sheet.addText(title, {size: 15, weight: 'bold'});
+  sheet.addText(document.title, {colour: '--muted'});
   for (const drawing of drawings) {
     sheet.height += 6;
     if (drawings.length > 1) sheet.addText(drawing.getAttribute('aria-label') ?? '', {size: 13, weight: 'bold'});
@@ -161,9 +168,8 @@ function standaloneSvg(figure, title, note, substitute) {
   }
   for (const one of figure.querySelectorAll('.legend')) sheet.addLegend(one.querySelectorAll(':scope > span'));
   sheet.height += 4;
-  for (const line of [note, document.title, ...data.changes ?? []].filter(Boolean))
+  for (const line of [note, ...data.changes ?? []].filter(Boolean))
     sheet.addText(line, {size: 11, colour: '--muted'});
-  substitute?.remove();
   document.documentElement.classList.remove('light');
   return sheet.text(title);
 }

@@ -85,6 +85,7 @@ function tipsOnGrid(drawing, {size, cellAt, spot}) {
     cell = size().map((count, axis) => clamp(cell[axis] + step[axis], 0, count - 1));
     show();
     if (tooltip.locate) scrollToShow(drawing, tooltip.locate());
+    tooltip.place();
   };
   const keydown = event => {
     const step = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1],
