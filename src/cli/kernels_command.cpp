@@ -20,10 +20,6 @@ using Texts = std::vector<std::string>;
 
 constexpr std::size_t kLongestCell = 70;
 
-std::string json_list(const Texts& items, std::string_view separator = ", ") {
-  return fmt::format("[{}]", fmt::join(items, separator));
-}
-
 Record names_of(const std::string& kernel) {
   return {{"name", kernel}, {"demangled_name", demangled_kernel_name(kernel)}};
 }

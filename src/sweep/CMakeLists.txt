@@ -9,7 +9,7 @@ smemsim_library(sweep
   PRIVATE smemsim_estimate smemsim_page Boost::headers nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 target_compile_definitions(smemsim_sweep PRIVATE
   SMEMSIM_VERSION="${PROJECT_VERSION}" SMEMSIM_MPI_MODULE="smemsim-mpi.so")
-foreach(asset sweep_charts.js sweep_page.css sweep_page.js sweep_summary.js)
+foreach(asset sweep_axes.js sweep_charts.js sweep_page.css sweep_page.js sweep_rows.js sweep_summary.js sweep_table.js)
   smemsim_embed(smemsim_sweep report/${asset} ${asset})
 endforeach()
 

@@ -24,7 +24,10 @@ TEST_F(SweepRows, ComeInGridOrderAndEqualSingleRuns) {
               lines_of(run_smemsim({"run", input, "--arch", arch, "--set", "banks.count=" + banks, "-D",
                                     "PAD=" + pad, "--format", "csv"})
                            .out);
-          const auto figures = [](const std::string& line) { return line.substr(line.find(',')); };
+          // A run's row starts with its chip and ends with its changes, for which a sweep has its axes.
+          const auto figures = [](const std::string& line) {
+            return line.substr(line.find(','), line.rfind(',') - line.find(','));
+          };
           ASSERT_NE(++row, rows.end());
           EXPECT_EQ(rows.front(), "input,arch,banks.count,PAD" + figures(single.at(0)) + ",status,error");
           EXPECT_EQ(*row, fmt::format("{},{},{},{}{},ok,", input, arch, banks, pad, figures(single.at(1))));
@@ -96,10 +99,11 @@ TEST_F(SweepRows, ThePathOfAConfigMayHoldCommas) {
   EXPECT_EQ(run_smemsim({"explain", trace_, "--arch", chip}).status, 0);
 }
 
-/// The rows of a table that has a line of heading.
+/// The rows of a table, below the sweep's heading and its own.
 Words table_rows(const Outcome& outcome) {
   const Words lines = lines_of(outcome.out);
-  return {lines.begin() + 3, std::find(lines.begin() + 3, lines.end(), "")};
+  const auto first = std::ranges::find(lines, "") + 2;
+  return {first, std::find(first, lines.end(), "")};
 }
 
 TEST_F(SweepRows, TheTableComparesWithTheFirstRowThatRan) {

@@ -63,6 +63,7 @@ void read_later_keys(const Json& json, Manifest& manifest, const Location& where
   manifest.designs = json.value("designs", manifest.designs);
   manifest.lacking = json.value("lacking", manifest.lacking);
   manifest.notes = json.value("notes", manifest.notes);
+  manifest.changed_chips = json.value("changed_chips", manifest.changed_chips);
   for (const Axis& axis : manifest.grid.axes()) {
     if (axis.kind == AxisKind::kInput)
       require(manifest.kernels.empty() || manifest.kernels.size() == axis.values.size(), where);
@@ -88,6 +89,23 @@ std::string difference(const Grid& one, const Grid& other) {
   return {};
 }
 
+/// `wide (banks.count=64)` for each of the first designs that do not go by their keys.
+std::vector<std::string> spelled_designs(const ValueList& names, const std::vector<Choices>& designs) {
+  constexpr std::size_t kMostSpelled = 20;
+  std::vector<std::string> spelled;
+  for (std::size_t design = 0; design < designs.size(); ++design) {
+    std::vector<std::string> keys;
+    for (const auto& [key, value] : designs[design]) keys.push_back(fmt::format("{}={}", key, value));
+    if (!keys.empty() && !std::ranges::is_permutation(keys, split(names.at(design), ',')))
+      spelled.push_back(fmt::format("{} ({})", names.at(design), fmt::join(keys, ", ")));
+  }
+  if (const std::size_t all = spelled.size(); all > kMostSpelled) {
+    spelled.resize(kMostSpelled);
+    spelled.push_back(fmt::format("and {} more, whose keys --format csv gives", grouped(all - kMostSpelled)));
+  }
+  return spelled;
+}
+
 }  // namespace
 
 std::size_t Manifest::figure(const std::string& name) const {
@@ -97,6 +115,21 @@ std::size_t Manifest::figure(const std::string& name) const {
 }
 
 bool Manifest::has_estimates() const { return std::ranges::count(figures, kEstimatedTime) != 0; }
+
+std::vector<std::string> Manifest::changes() const {
+  std::map<AxisKind, std::vector<std::string>> items;
+  for (const Axis& axis : grid.axes()) {
+    if (axis.kind == AxisKind::kDesign) items[axis.kind] = spelled_designs(axis.values, designs);
+    if (!axis.has_names() && !axis.varies()) items[axis.kind].push_back(axis.name + '=' + axis.values.at(0));
+  }
+  std::vector<std::string> sentences = changed_chips;
+  for (const auto& [kind, lead] :
+       {std::pair{AxisKind::kSetting, "Set for every row"}, std::pair{AxisKind::kDesign, "Designs"},
+        std::pair{AxisKind::kDefinition, "Defined"}}) {
+    if (!items[kind].empty()) sentences.push_back(fmt::format("{}: {}.", lead, fmt::join(items[kind], ", ")));
+  }
+  return sentences;
+}
 
 bool Manifest::covers(const Manifest& other) const {
   return std::ranges::all_of(other.figures,
@@ -120,6 +153,7 @@ std::string encode(const Manifest& manifest) {
   if (!manifest.designs.empty()) json["designs"] = manifest.designs;
   if (!manifest.lacking.empty()) json["lacking"] = manifest.lacking;
   if (!manifest.notes.empty()) json["notes"] = manifest.notes;
+  if (!manifest.changed_chips.empty()) json["changed_chips"] = manifest.changed_chips;
   for (const Axis& axis : manifest.grid.axes()) {
     json["axes"].push_back({{"kind", kAxisKinds.at(static_cast<std::size_t>(axis.kind))},
                             {"name", axis.name},

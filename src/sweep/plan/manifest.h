@@ -44,10 +44,16 @@ struct Manifest {
   std::map<std::string, std::vector<std::uint64_t>> lacking{};
   /// What a reader must know of the swept keys.
   std::vector<std::string> notes{};
+  /// A sentence for each config file that departs from a shipped chip.
+  std::vector<std::string> changed_chips{};
 
   /// The place of a figure in an outcome.
   std::size_t figure(const std::string& name) const;
   bool has_estimates() const;
+  /// Sentences that name what the user changed and no column shows: config files, the keys of designs, and
+  /// the
+  /// `--set` and `-D` options with one value.
+  std::vector<std::string> changes() const;
   /// Whether it has every figure that `other` has, as a later release does.
   bool covers(const Manifest& other) const;
 };

@@ -111,6 +111,20 @@ std::vector<std::string> notes_on_keys(const SweepSpec& spec, const std::vector<
   return notes;
 }
 
+/// A key that `--set` gives is left out, since no row has the file's value.
+std::vector<std::string> changed_chips(const std::vector<Config>& chips, const Grid& grid) {
+  std::vector<std::string> sentences;
+  for (std::size_t chip = 0; chip < chips.size(); ++chip) {
+    Changes changes = chips[chip].changes();
+    std::erase_if(changes.settings, [&](const Changes::Setting& setting) {
+      return std::ranges::count(grid.axes(), setting.key, &Axis::name) != 0;
+    });
+    const std::string label = chips.size() > 1 ? grid.axes()[Grid::kArchAxis].values.at(chip) + ": " : "";
+    for (const std::string& sentence : changes.sentences()) sentences.push_back(label + sentence);
+  }
+  return sentences;
+}
+
 Manifest manifest_of(const SweepSpec& spec, const std::vector<Workload>& workloads,
                      const std::vector<Config>& chips, const std::vector<std::string>& arch_names,
                      Shard shard) {
@@ -143,6 +157,7 @@ Manifest manifest_of(const SweepSpec& spec, const std::vector<Workload>& workloa
 
   Grid grid(std::move(axes));
   Choices baseline = choose_baseline(grid, spec.baseline);
+  std::vector<std::string> changed = changed_chips(chips, grid);
   return {.release = SMEMSIM_VERSION,
           .title = spec.title,
           .grid = std::move(grid),
@@ -152,7 +167,8 @@ Manifest manifest_of(const SweepSpec& spec, const std::vector<Workload>& workloa
           .fingerprints = {},
           .kernels = std::move(kernels),
           .designs = std::move(designs),
-          .notes = notes_on_keys(spec, chips)};
+          .notes = notes_on_keys(spec, chips),
+          .changed_chips = std::move(changed)};
 }
 
 std::vector<SweptInput> open_inputs(const std::vector<std::string>& paths) {

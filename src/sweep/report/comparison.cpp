@@ -106,7 +106,7 @@ bool Comparison::is_baseline(const Outcome& outcome) const {
 bool Comparison::is_best(const Outcome& outcome) const {
   const Group& group = groups_[group_of(outcome.point)];
   if (outcome.status != Status::kOk || outcome.is_incomplete()) return false;
-  const double tied = group.least_time.value() * (ranking_ == Ranking::kEstimate ? kTie : 1);
+  const double tied = group.least_time.value() * best_within();
   return time_of(outcome) <= tied && group.most_time > tied;
 }
 

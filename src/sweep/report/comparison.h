@@ -28,7 +28,8 @@ std::string_view in_words(Ranking ranking);
 
 /// Sets rows against each other by their time, in groups. With a chosen baseline, a group is the rows that
 /// differ only on the chosen axes, and its baseline is the one with the chosen values. Otherwise it is the
-/// rows of one input, and the first of them that ran.
+/// rows of one input, and the first of them that ran. The page, whose reader chooses the baseline, does the
+/// same in sweep_rows.js.
 class Comparison {
  public:
   Comparison(const Results& results, Choices baseline, Ranking ranking);
@@ -41,6 +42,10 @@ class Comparison {
   bool is_best(const Outcome& outcome) const;
   /// A sentence that says what is compared, and with which baseline.
   std::string description() const;
+  const Choices& baseline() const { return baseline_; }
+  Ranking ranking() const { return ranking_; }
+  /// The factor by which a row may be slower than the fastest, and still be best.
+  double best_within() const { return ranking_ == Ranking::kEstimate ? kTie : 1; }
   /// The first few distinct notes on what the rows' estimates assume.
   const std::vector<std::string>& notes() const { return notes_; }
 

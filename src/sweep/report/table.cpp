@@ -68,11 +68,13 @@ std::string remark_on(const Outcome& outcome, const Comparison& comparison) {
 void write_heading(std::ostream& out, const Manifest& manifest) {
   std::vector<std::string> fixed;
   for (const Axis& axis : manifest.grid.axes()) {
-    if (!axis.varies()) fixed.push_back((axis.has_names() ? "" : axis.name + '=') + axis.values.at(0));
+    if (axis.has_names() && !axis.varies()) fixed.push_back(axis.values.at(0));
   }
   if (!manifest.title.empty()) write_wrapped(out, "", manifest.title);
   if (!fixed.empty()) write_wrapped(out, "", fmt::to_string(fmt::join(fixed, ", ")));
-  if (!manifest.title.empty() || !fixed.empty()) out << '\n';
+  const std::vector<std::string> changes = manifest.changes();
+  for (const std::string& change : changes) write_wrapped(out, "", change);
+  if (!manifest.title.empty() || !fixed.empty() || !changes.empty()) out << '\n';
 }
 
 template <class Text>

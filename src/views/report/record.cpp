@@ -1,6 +1,7 @@
 #include "src/views/report/record.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -63,6 +64,10 @@ std::string json_string(std::string_view text) {
 std::string json_value(const Cell& cell) {
   if (const auto* text = std::get_if<std::string>(&cell)) return json_string(*text);
   return std::holds_alternative<std::monostate>(cell) ? "null" : bare_text(cell);
+}
+
+std::string json_list(const std::vector<std::string>& items, std::string_view separator) {
+  return fmt::format("[{}]", fmt::join(items, separator));
 }
 
 std::string json_members(const Record& record, std::string_view separator) {

@@ -36,6 +36,8 @@ inline Record operator+(Record left, const Record& right) {
 /// A JSON string with its quotes. Bytes that are not UTF-8 become U+FFFD, and controls are escaped.
 std::string json_string(std::string_view text);
 std::string json_value(const Cell& cell);
+/// `[a, b]`, of items that are JSON already.
+std::string json_list(const std::vector<std::string>& items, std::string_view separator = ", ");
 /// `"a": 1, "b": 2`, without braces.
 std::string json_members(const Record& record, std::string_view separator = ", ");
 
