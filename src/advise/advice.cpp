@@ -43,7 +43,12 @@ void find_limits(const Parameters& chip, KernelAdvice& advice) {
     is_limited ? advice.limited_regions.push_back(region) : names.push_back(region.array.name);
   };
   if (advice.choices.empty()) {
-    for (const Region& region : regions_of(*advice.profile)) check(region, {});
+    for (const Region& region : regions_of(*advice.profile)) {
+      // An mbarrier holds only its own part of a buffer.
+      for (const Region& part :
+           region.consumer() == Consumer::kFixed ? likely_tiles(region) : std::vector{region})
+        check(part, {});
+    }
   } else if (!advice.choices.front().bank_mode) {
     for (const PlacedRegion& placed : advice.choices.front().layout.regions())
       check(*placed.region, placed.map);

@@ -78,9 +78,13 @@ bool acts_on_elements(const Region& region, const AddressMap& map) {
 }
 
 Simplicity simplicity_of(const Region& region, const AddressMap& map) {
-  return {effort_of(region, map),  !acts_on_elements(region, map),
-          map.end_for(region.end), !changes_column_by_row(region, map),
-          map.xors.terms().size(), map.xors.links()};
+  return {effort_of(region, map),
+          !acts_on_elements(region, map),
+          map.end_for(region.end),
+          !changes_column_by_row(region, map),
+          map.xors.terms().size(),
+          map.xors.links(),
+          -std::int64_t{map.padding.row_bytes}};
 }
 
 }  // namespace smemsim::advise

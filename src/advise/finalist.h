@@ -38,8 +38,9 @@ Effort effort_of(const Region& region, const AddressMap& map);
 /// Whether the map moves the elements of a named array as wholes, counting from one of them.
 bool acts_on_elements(const Region& region, const AddressMap& map);
 
-/// Orders maps of equal cost: the simpler first, then the smaller, then one that subscripts can say.
-using Simplicity = std::tuple<Effort, bool, std::uint64_t, bool, std::size_t, unsigned>;
+/// Orders maps of equal cost: the simpler first, then the smaller, then one that subscripts can say. A longer
+/// row is more likely to be the real one.
+using Simplicity = std::tuple<Effort, bool, std::uint64_t, bool, std::size_t, unsigned, std::int64_t>;
 Simplicity simplicity_of(const Region& region, const AddressMap& map);
 
 struct Finalist {

@@ -3,11 +3,15 @@
 #include <map>
 #include <numeric>
 
+#include "models/isa/warp_mask.h"
+
 namespace smemsim::advise {
 namespace {
 
 constexpr unsigned kWriterBits = 8;
-constexpr unsigned kEngineWriter = (1U << kWriterBits) - 1;
+/// Engines count as warps of their own.
+constexpr unsigned kEngineWriter = kMaxWarps;
+constexpr unsigned kEngineReader = kMaxWarps + 1;
 constexpr std::uint32_t kMostEpochs = UINT32_MAX >> kWriterBits;
 /// Blocks and stretches of epochs that are kept. Past this, no buffer counts as reused.
 constexpr std::size_t kMostEntries = 1 << 20;
@@ -75,18 +79,21 @@ void LifetimeTracker::access(const Access& access, unsigned warp, std::size_t pl
   keep_alive(place, since);
 }
 
-// What an engine reads must last until its warp has waited for it, and an mbarrier lasts for ever.
+// What an engine reads must last until its warp has waited for it, and an mbarrier as long as its block.
 void LifetimeTracker::use(const EngineOperand& operand, OpKind kind, unsigned warp) {
   if (operand.kind == EngineOperand::Kind::kUnplaced) give_up();
   if (!lifetimes_.is_known_) return;
   const std::span<Stamp> bytes = stamps(operand.begin, std::max(operand.end, operand.begin + 1));
-  if (kind == OpKind::kBulkLoad && operand.kind != EngineOperand::Kind::kMbarrier) {
+  if (operand.kind == EngineOperand::Kind::kMbarrier) {
+    keep_alive(operand.place, lifetimes_.block_starts_.back());
+    unfinished_.emplace(OpKind::kMbarrierInit, 0, operand.place);
+  } else if (kind == OpKind::kBulkLoad) {
     std::ranges::fill(bytes, epoch_ << kWriterBits | kEngineWriter);
-    return keep_alive(operand.place, epoch_);
+    keep_alive(operand.place, epoch_);
+  } else {
+    keep_alive(operand.place, written_since(bytes, kEngineReader));
+    unfinished_.emplace(kind, warp, operand.place);
   }
-  // An engine reads what any warp wrote before it was started, so no writer's own order helps.
-  keep_alive(operand.place, written_since(bytes, kEngineWriter));
-  unfinished_.emplace(kind, warp, operand.place);
 }
 
 void LifetimeTracker::finish(OpKind kind, unsigned warp) {

@@ -189,6 +189,13 @@ class Profiler {
     return true;
   }
 
+  /// Each is a place of its own, since it outlives the tiles of the copies that name it.
+  std::size_t place_of_mbarrier(Address address) {
+    const auto [known, is_new] = mbarrier_places_.try_emplace(address, profile_.places.size());
+    if (is_new) profile_.places.push_back(Site(profile_.places[last_place_]));
+    return known->second;
+  }
+
   /// A copy of unknown size may reach to the end of its array, but over no mbarrier.
   Address reach_from(Address address) const {
     Address end = std::max(address, most_allocated_);
@@ -215,11 +222,12 @@ class Profiler {
     std::vector<EngineOperand> operands{{EngineOperand::Kind::kUnplaced, 0, most_allocated_}};
     if (command.unplaced == 0) operands = operands_of(kind, command, profile_.places[last_place_]);
     for (EngineOperand& operand : operands) {
-      operand.place = last_place_;
+      operand.place =
+          operand.kind == EngineOperand::Kind::kMbarrier ? place_of_mbarrier(operand.begin) : last_place_;
       lifetimes_.use(operand, kind, warp);
       const Tile& tile = operand.tile;
       if (!known_operands_
-               .insert({static_cast<Word>(last_place_), operand.begin, operand.end, operand.row,
+               .insert({static_cast<Word>(operand.place), operand.begin, operand.end, operand.row,
                         operand.swizzle, tile.start, tile.leading, tile.stride, tile.transposed})
                .second)
         continue;
@@ -258,6 +266,7 @@ class Profiler {
   Profile profile_;
   std::unordered_set<Access*, ByAccess, ByAccess> index_;
   std::unordered_map<PlaceKey, std::size_t> place_of_key_;
+  std::unordered_map<Address, std::size_t> mbarrier_places_;
   std::set<std::array<Word, 9>> known_operands_;
   LifetimeTracker lifetimes_;
   Address most_allocated_ = 0;

@@ -352,6 +352,19 @@ TEST(ReusedBuffer, IsOneUseWhileItsDataMayBeNeeded) {
   EXPECT_THAT(uses_in(two_uses(copy + "0 bulk.wait_group\n0-1 bar\n")), ElementsAre(1, 2));
 }
 
+TEST(ReusedBuffer, FreesAnEpilogueFromTheModeOfTheOperandsBeforeIt) {
+  const std::string trace =
+      "shared half pool[4100]\n0 mbarrier.init [8192] count=1\n0-3 bar\n0 mbarrier.arrive [8192] bytes=8192\n"
+      "0 bulk.load [0] bytes=8192 row=128 swizzle=128 mbarrier=[8192]\n0-3 mbarrier.wait [8192]\n"
+      "0-3 wgmma n=64 b=[0] b_swizzle=128 b_stride=1024\n0-3 wgmma.commit_group\n0-3 wgmma.wait_group\n0-3 "
+      "bar\n"
+      "for i in 0..4\n0-3 st.b128 [64 * tid + 16 * i]\nend\n0-3 bar\n0 bulk.store [0] bytes=8192 row=64\n";
+  EXPECT_THAT(uses_in(trace), ElementsAre(0, 1, 2));
+  const advise::KernelAdvice advice = advice_on(trace);
+  EXPECT_EQ(advice.verdict(), Verdict::kFixable);
+  EXPECT_TRUE(advice.best_layout().layout.regions().at(0).map.is_identity());
+}
+
 TEST(ReusedBuffer, LoadsTheSameValuesInRandomKernels) {
   std::minstd_rand random;
   unsigned reused = 0;

@@ -129,7 +129,8 @@ Step step_for_tensor_map(const Region& region, const ModeChange& change) {
   if (change.rows != 0) {
     step.action = fmt::format(
         "Change the tensor map, and so every copy through it. Its box gets an inner side of {}, and {}. "
-        "So {} copies, whose boxes lie one after another, take the place of each {} of {}.",
+        "So {} copies, whose boxes lie one after another, take the place of each {} of {}. The new index "
+        "takes an element to its box, and swizzles it there.",
         row, counted(change.rows, "row"), change.old_row / change.row, counted(change.rows, "row"),
         amount_of(region.array, change.old_row));
   } else if (change.map.pads()) {
