@@ -10,6 +10,7 @@
 #include "src/support/text.h"
 #include "src/support/unicode.h"
 #include "src/views/report/result_records.h"
+#include "src/views/report/text_report.h"
 #include "src/views/report/text_table.h"
 
 namespace smemsim::check {
@@ -159,8 +160,7 @@ void write_text(std::ostream& out, const Result& result, const std::string& inpu
                        kCodes[static_cast<std::size_t>(kernel.code)]);
   }
   if (!result.notes.empty()) out << "\nNotes\n";
-  for (const Note& note : result.notes)
-    write_wrapped(out, note.leaves_out_traffic ? "  ! " : "  - ", text_of(note));
+  for (const Note& note : result.notes) write_note(out, note);
 }
 
 void write_json(std::ostream& out, const Result& result) {

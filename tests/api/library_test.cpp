@@ -202,7 +202,13 @@ TEST_F(Library, AdvisesAsTheProgramDoes) {
   EXPECT_EQ(advice.patch, "");
   EXPECT_EQ(advise_file(hopper, transpose, {.definitions = {{"PAD", "1"}}}).kernels.at(0).answer, "leave");
 
-  const std::string launches = test::source_path("traces/examples.launches");
+  const test::ScratchFolder folder;
+  std::string listed = "version = 1\n";
+  for (const std::string name : {"transpose", "histogram"}) {
+    listed += "[[launch]]\nname = '" + name + "'\ncode = '" + test::source_path("traces/" + name + ".ptx") +
+              "'\ngrid = 1\nblock = [32, 8]\nargs = { 2 = 64 }\nbuffers = { 0 = 'random:u8' }\n";
+  }
+  const std::string launches = folder.write("two.launches", listed);
   EXPECT_EQ(advise_file(hopper, launches, {.simulate = 40, .top = 1}).text,
             test::run_smemsim({"advise", launches, "--arch=hopper", "--simulate=40", "--top=1"}).out);
   EXPECT_EQ(

@@ -133,8 +133,7 @@ Json json_of(const KernelAdvice& advice) {
                                {"reason", choice.edit->failure},
                                {"patch", choice.edit->rewrite.diff(Patch::kContextLines)}});
   for (const Note& note : advice.notes())
-    json["notes"].push_back(
-        {{"text", note.text}, {"count", note.count}, {"leaves_out_traffic", note.leaves_out_traffic}});
+    json["notes"].push_back(Json::parse('{' + json_members(record_of(note)) + '}'));
   return json;
 }
 

@@ -8,6 +8,7 @@
 #include "src/advise/report/wording.h"
 #include "src/frontend/common/notes.h"
 #include "src/support/text.h"
+#include "src/views/report/text_report.h"
 #include "src/views/report/text_table.h"
 
 namespace smemsim::advise {
@@ -85,7 +86,7 @@ void write_kernel(std::ostream& out, const KernelAdvice& advice, const Advice& w
   for (const std::string& line : dropped_edits(advice)) write_wrapped(out, "  - ", line);
   const std::vector<Note> notes = advice.notes();
   if (!notes.empty()) out << "\n  Notes\n";
-  for (const Note& note : notes) write_wrapped(out, note.leaves_out_traffic ? "  ! " : "  - ", text_of(note));
+  for (const Note& note : notes) write_note(out, note);
 }
 
 }  // namespace

@@ -39,8 +39,6 @@ class Grid {
   std::uint64_t size() const { return size_; }
   /// The combinations of architecture, design and config keys.
   std::uint64_t chips() const { return chips_; }
-  /// The combinations of parameters.
-  std::uint64_t variants() const { return variants_; }
 
   std::uint64_t position(Point point, std::size_t axis) const;
   std::string value(Point point, std::size_t axis) const;

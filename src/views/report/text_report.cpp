@@ -296,6 +296,10 @@ std::string energy_text(const RunResult& run) { return three_digits(run.energy_p
 
 std::string area_text(const RunResult& run) { return three_digits(run.prices.area_mm2); }
 
+void write_note(std::ostream& out, const Note& note) {
+  write_wrapped(out, note.leaves_out_traffic ? "  ! " : "  - ", text_of(note));
+}
+
 void write_text(std::ostream& out, const RunResult& run, std::string_view input) {
   const bool named = run.kernels.size() == 1 && !run.kernels.front().name.empty();
   out << printable(fmt::format(
@@ -323,7 +327,7 @@ void write_text(std::ostream& out, const RunResult& run, std::string_view input)
   if (run.accesses) write_list(out, "Accesses", *run.accesses);
   const std::vector<Note> notes = notes_beside_estimate(run);
   if (!notes.empty()) out << "\nNotes\n";
-  for (const Note& note : notes) write_wrapped(out, note.leaves_out_traffic ? "  ! " : "  - ", text_of(note));
+  for (const Note& note : notes) write_note(out, note);
 }
 
 }  // namespace smemsim

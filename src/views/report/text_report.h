@@ -21,4 +21,7 @@ std::string wavefronts_each(const Counts& counts);
 std::string energy_text(const RunResult& run);
 std::string area_text(const RunResult& run);
 
+/// As an item of a list, which is marked if it leaves out traffic.
+void write_note(std::ostream& out, const Note& note);
+
 }  // namespace smemsim

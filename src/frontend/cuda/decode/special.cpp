@@ -7,10 +7,6 @@ namespace {
 
 using enum Special;
 
-Operand along(Special x, unsigned axis) {
-  return Operand::special(static_cast<Special>(static_cast<unsigned>(x) + axis));
-}
-
 /// The x, y and z that `component` gives, and a w of 0.
 template <class Component>
 std::vector<Operand> vector_of(const Component& component) {
@@ -19,7 +15,8 @@ std::vector<Operand> vector_of(const Component& component) {
 
 /// The quotient or remainder of a coordinate in the grid by the cluster's size.
 Operand divide_by_cluster(Written& written, Opcode opcode, Special x, unsigned axis) {
-  return written.step({opcode, kU32}, {along(x, axis), Operand::constant(written.program().cluster()[axis])});
+  return written.step({opcode, kU32},
+                      {Operand::special(x, axis), Operand::constant(written.program().cluster()[axis])});
 }
 
 std::vector<Operand> read_cluster(std::string_view name, Written& written) {
@@ -71,7 +68,7 @@ std::vector<Operand> read_special(std::string_view name, Written& written) {
       {"%warpid", kWarp},         {"%dynamic_smem_size", kDynamicBytes}};
   constexpr std::string_view kReserved = "%reserved_smem_offset_";
   if (const auto found = kVectors.find(name); found != kVectors.end())
-    return vector_of([&](unsigned axis) { return along(found->second, axis); });
+    return vector_of([&](unsigned axis) { return Operand::special(found->second, axis); });
   if (const auto found = kScalars.find(name); found != kScalars.end())
     return {Operand::special(found->second)};
   Program& program = written.program();

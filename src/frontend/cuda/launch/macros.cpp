@@ -1,12 +1,12 @@
 #include "src/frontend/cuda/launch/macros.h"
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <fstream>
 #include <set>
 #include <utility>
 
+#include "src/frontend/cuda/source/tokens.h"
 #include "src/support/text.h"
 
 namespace smemsim::cuda {
@@ -15,12 +15,10 @@ namespace {
 namespace fs = std::filesystem;
 using Names = std::set<std::string, std::less<>>;
 
-bool is_name_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
-
 void add_names(std::string_view text, Names& names) {
   for (const auto* end = text.begin(); end != text.end();) {
-    const auto* const start = std::find_if(end, text.end(), is_name_character);
-    end = std::find_if_not(start, text.end(), is_name_character);
+    const auto* const start = std::find_if(end, text.end(), continues_name);
+    end = std::find_if_not(start, text.end(), continues_name);
     if (start != end && !names.contains(std::string_view(start, end))) names.emplace(start, end);
   }
 }

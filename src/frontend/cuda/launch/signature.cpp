@@ -10,6 +10,7 @@
 #include "src/frontend/common/kernel_name.h"
 #include "src/frontend/cuda/program/program.h"
 #include "src/frontend/cuda/source/declarator.h"
+#include "src/frontend/cuda/source/tokens.h"
 #include "src/frontend/cuda/toolkit/tool.h"
 #include "src/support/text.h"
 
@@ -21,8 +22,6 @@ namespace {
 using Text = std::string_view;
 constexpr std::size_t kNowhere = Text::npos;
 constexpr std::size_t kLongestList = 16 << 10;
-
-bool is_in_name(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
 
 /// The file's text without its comments, and with each run of blanks as one space. Empty unless it has
 /// `word`.
@@ -46,7 +45,7 @@ std::vector<std::size_t> ends_of(Text word, Text code) {
   std::vector<std::size_t> ends;
   for (std::size_t at = 0; !word.empty() && (at = code.find(word, at)) != kNowhere; at += word.size()) {
     const std::size_t end = at + word.size();
-    if ((at == 0 || !is_in_name(code[at - 1])) && (end == code.size() || !is_in_name(code[end])))
+    if ((at == 0 || !continues_name(code[at - 1])) && (end == code.size() || !continues_name(code[end])))
       ends.push_back(end);
   }
   return ends;
@@ -72,7 +71,7 @@ std::optional<std::vector<Text>> items_in(Text text, char bracket, char separato
 
 Text last_word(Text text) {
   text = trim(text);
-  return text.substr(std::find_if_not(text.rbegin(), text.rend(), is_in_name).base() - text.begin());
+  return text.substr(std::find_if_not(text.rbegin(), text.rend(), continues_name).base() - text.begin());
 }
 
 /// Reads `const float* in = nullptr`. A parameter may lack its name.

@@ -62,10 +62,6 @@ std::optional<unsigned> word_among(std::uint64_t offset, std::uint32_t first, un
   return index < count ? std::optional<unsigned>(index) : std::nullopt;
 }
 
-Operand along(Special x, unsigned axis) {
-  return Operand::special(static_cast<Special>(static_cast<unsigned>(x) + axis));
-}
-
 }  // namespace
 
 bool Environment::is_per_cluster_size(std::uint64_t bank, std::uint64_t offset) const {
@@ -85,8 +81,9 @@ Operand Environment::in_trailing_reserve(std::uint32_t offset) {
 Operand Environment::driver_word(std::uint64_t offset) {
   const DriverLayout& layout = layout_of(program_);
   if (const auto axis = word_among(offset, layout.block_size, 3))
-    return fixed(along(Special::kBlockSizeX, *axis));
-  if (const auto axis = word_among(offset, layout.grid, 3)) return fixed(along(Special::kGridX, *axis));
+    return fixed(Operand::special(Special::kBlockSizeX, *axis));
+  if (const auto axis = word_among(offset, layout.grid, 3))
+    return fixed(Operand::special(Special::kGridX, *axis));
   if (offset == layout.dynamic_bytes) return fixed(Operand::special(Special::kDynamicBytes));
   if (offset == layout.stack) return Operand::constant(kStackTop);
   if (offset == layout.bank_3) map_bank(3);
@@ -115,8 +112,8 @@ Operand Environment::cluster_word(std::uint64_t offset) {
   if (offset == layout.cluster_blocks) word = Operand::constant(volume(cluster));
   if (const auto axis = word_among(offset, layout.cluster_size, 3)) word = Operand::constant(cluster[*axis]);
   if (const auto axis = word_among(offset, layout.cluster_count, 3))
-    word =
-        compute({Opcode::kDivide, kU32}, {along(Special::kGridX, *axis), Operand::constant(cluster[*axis])});
+    word = compute({Opcode::kDivide, kU32},
+                   {Operand::special(Special::kGridX, *axis), Operand::constant(cluster[*axis])});
   if (const auto axis = word_among(offset, layout.cluster_reciprocal, 3)) {
     // The code multiplies by it and drops the fraction, so it must not be too small.
     const float reciprocal = 1.0F / static_cast<float>(std::max(cluster[*axis], 1U));
@@ -137,8 +134,9 @@ Operand Environment::cluster_rank() {
   for (unsigned axis = cluster.size(); axis-- > 0;) {
     if (cluster[axis] == 1) continue;
     const Operand size = Operand::constant(cluster[axis]);
-    rank = compute({Opcode::kMultiply, kU32},
-                   {rank, size, compute({Opcode::kRemainder, kU32}, {along(Special::kBlockX, axis), size})});
+    rank = compute(
+        {Opcode::kMultiply, kU32},
+        {rank, size, compute({Opcode::kRemainder, kU32}, {Operand::special(Special::kBlockX, axis), size})});
   }
   return rank;
 }

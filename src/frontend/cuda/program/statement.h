@@ -43,8 +43,9 @@ struct Operand {
 
   static constexpr Operand constant(std::uint64_t value) { return {Kind::kConstant, value}; }
   static constexpr Operand unknown(Cause cause) { return {Kind::kUnknown, cause}; }
-  static constexpr Operand special(Special which) {
-    return {Kind::kSpecial, static_cast<std::uint64_t>(which)};
+  /// With an `axis`, `which` is the x of a register that has three.
+  static constexpr Operand special(Special which, unsigned axis = 0) {
+    return {Kind::kSpecial, static_cast<std::uint64_t>(which) + axis};
   }
 
   static constexpr Operand pair(RegisterId low, RegisterId high) {

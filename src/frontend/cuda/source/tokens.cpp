@@ -21,8 +21,6 @@ constexpr std::size_t kMostFiles = 256;
 /// Template arguments are rarely longer, and a `<` that compares has no partner to find.
 constexpr TokenId kLongestAngles = 256;
 
-bool continues_name(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c >= 0x80; }
-
 /// A quote that is not closed in its line stands alone, as an apostrophe in an `#error` does.
 std::size_t quoted_length(std::string_view text) {
   for (std::size_t at = 1; at < text.size() && text[at] != '\n'; ++at) {
@@ -62,6 +60,8 @@ std::size_t gap_length(std::string_view text) {
 }
 
 }  // namespace
+
+bool continues_name(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c >= 0x80; }
 
 bool SourceToken::is_name() const { return !text.empty() && continues_name(text.front()) && !is_number(); }
 bool SourceToken::is_number() const { return !text.empty() && text.front() >= '0' && text.front() <= '9'; }

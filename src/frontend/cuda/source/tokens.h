@@ -14,6 +14,9 @@ namespace smemsim::cuda {
 /// A larger file is not searched for declarations.
 inline constexpr std::uintmax_t kLargestSource = 16 << 20;
 
+/// Whether a name of C++ can hold this byte.
+bool continues_name(unsigned char c);
+
 using TokenId = std::uint32_t;
 /// So far from any token that its neighbours are none either.
 inline constexpr TokenId kNoToken = 0xf0000000;
