@@ -41,15 +41,23 @@ AddressCrossbar::AddressCrossbar(const sc_core::sc_module_name& name, const Para
 bool AddressCrossbar::step(Cycle now) {
   if (needs_general_step_) [[unlikely]]
     return step_in_general(now);
-  const bool returns = take_response(now);
+  return monitored() ? step_watched(now) : step_as_usual(now, nullptr);
+}
+
+[[gnu::noinline, gnu::flatten]] bool AddressCrossbar::step_watched(Cycle now) {
+  return step_as_usual(now, monitor());
+}
+
+bool AddressCrossbar::step_as_usual(Cycle now, MemoryMonitor* watcher) {
+  const bool returns = take_response(now, watcher);
   ServiceSlot& service = admit_requests(now);
   const bool serves = service_slots_.busy();
-  take_turn(service, proposals.has_room(now), now);
+  take_turn(service, proposals.has_room(now), now, watcher);
   return returns || serves;
 }
 
 [[gnu::noinline]] bool AddressCrossbar::step_in_general(Cycle now) {
-  const bool returns = engines.all_have_room(now) && take_response(now);
+  const bool returns = engines.all_have_room(now) && take_response(now, monitor());
   service_slots_.end_stall(now);
   ServiceSlot& service = admit_requests(now);
   const bool wants_banks = service.load != 0 && service.idle_turns == 0;
@@ -67,9 +75,10 @@ bool AddressCrossbar::step(Cycle now) {
   }
   if (const std::optional<unsigned> engine = winners.engine) {
     LinkIn<Request>& waiting = engines.requests[*engine];
-    if (grant(waiting.front(), kFirstEngine + *engine, now).sequel == Sequel::kDone) waiting.take(now);
+    if (grant(waiting.front(), kFirstEngine + *engine, now, monitor()).sequel == Sequel::kDone)
+      waiting.take(now);
   }
-  take_turn(service, winners.warps, now);
+  take_turn(service, winners.warps, now, monitor());
   if (next_transit_ != transit) ports_.hold(transit->command().cycles - parameters_.banks.cycle_time, now);
   return returns || serves || winners.engine || winners.copies;
 }
@@ -105,18 +114,25 @@ AddressCrossbar::Winners AddressCrossbar::choose_among_own(const Request* warp, 
   return first_after(now, {admission, responses.shows_at()});
 }
 
-bool AddressCrossbar::take_response(Cycle now) {
+[[gnu::noinline]] void AddressCrossbar::report_depth(Cycle now) {
+  unsigned depth = service_slots_.load();
+  requests.for_each([&](const Request& /*request*/, Cycle shows_at) { depth += shows_at <= now ? 1 : 0; });
+  if (std::exchange(reported_depth_, depth) != depth) monitor()->on_shared_queue(now, depth);
+}
+
+bool AddressCrossbar::take_response(Cycle now, MemoryMonitor* watcher) {
   if (!responses.shows(now) || !results.has_room(now)) [[unlikely]]
     return false;
   const BankCommand& response = responses.take(now);
   const Transit& transit = *std::exchange(oldest_transit_, oldest_transit_->next);
   assert(&transit.command() == &response);
   paths_.to_lanes(transit);
-  if (transit.is_last) send_result(*transit.request, response.tag.requester, now);
+  if (transit.is_last) send_result(*transit.request, response.tag.requester, now, watcher);
   return true;
 }
 
-void AddressCrossbar::send_result(Request& request, RequesterId requester, Cycle now) {
+void AddressCrossbar::send_result(Request& request, RequesterId requester, Cycle now,
+                                  MemoryMonitor* watcher) {
   Script& script = *std::exchange(request.placed.script, nullptr);
   request.plan = script.plan;
   request.cost = script.cost;
@@ -128,7 +144,7 @@ void AddressCrossbar::send_result(Request& request, RequesterId requester, Cycle
     return engines.results[requester - kFirstEngine].send(request, now + 1);
   const ReturnTrip trip = return_bus_.book(return_cycles, now);
   results.send(request, trip.completion);
-  if (monitored()) monitor()->on_return(now, request, trip);
+  if (watcher != nullptr) watcher->on_return(now, request, trip);
 }
 
 ServiceSlot& AddressCrossbar::admit_requests(Cycle now) {
@@ -137,29 +153,20 @@ ServiceSlot& AddressCrossbar::admit_requests(Cycle now) {
   return service;
 }
 
-void AddressCrossbar::take_turn(ServiceSlot& service, bool gets_banks, Cycle now) {
-  monitored() ? take_watched_turn(service, gets_banks, now) : use_turn(service, gets_banks, now);
-}
-
-[[gnu::noinline]] void AddressCrossbar::take_watched_turn(ServiceSlot& service, bool gets_banks, Cycle now) {
-  monitor()->on_service_turn(now, service_slots_.all(), &service - service_slots_.all().data());
-  use_turn(service, gets_banks, now);
-  unsigned depth = service_slots_.load();
-  requests.for_each([&](const Request& /*request*/, Cycle shows_at) { depth += shows_at <= now ? 1 : 0; });
-  if (std::exchange(reported_depth_, depth) != depth) monitor()->on_shared_queue(now, depth);
-}
-
-void AddressCrossbar::use_turn(ServiceSlot& service, bool gets_banks, Cycle now) {
+void AddressCrossbar::take_turn(ServiceSlot& service, bool gets_banks, Cycle now, MemoryMonitor* watcher) {
+  if (watcher != nullptr)
+    watcher->on_service_turn(now, service_slots_.all(), &service - service_slots_.all().data());
   if (service.idle_turns != 0) [[unlikely]] {
     if (--service.idle_turns == 0) vacate(service, now);
   } else if (service.load != 0) [[likely]] {
-    gets_banks ? serve_warp(service, now) : service_slots_.keep_turn();
+    gets_banks ? serve_warp(service, now, watcher) : service_slots_.keep_turn();
   }
+  if (watcher != nullptr) report_depth(now);
 }
 
-void AddressCrossbar::serve_warp(ServiceSlot& service, Cycle now) {
+void AddressCrossbar::serve_warp(ServiceSlot& service, Cycle now, MemoryMonitor* watcher) {
   Request& request = service.requests.front();
-  const Sequel sequel = grant(request, request.issuer.slot, now).sequel;
+  const Sequel sequel = grant(request, request.issuer.slot, now, watcher).sequel;
   if (sequel != Sequel::kDone && !needs_replay(parameters_.replay, sequel)) return;
   service.requests.pop();
   service.idle_words = request.data_words;
@@ -172,7 +179,7 @@ void AddressCrossbar::serve_warp(ServiceSlot& service, Cycle now) {
 }
 
 [[gnu::always_inline]] inline const Wavefront& AddressCrossbar::grant(Request& request, RequesterId requester,
-                                                                      Cycle now) {
+                                                                      Cycle now, MemoryMonitor* watcher) {
   if (request.placed.script == nullptr)
     paths_.set_switches(
         request, request.replayable ? open_replayable(request, now) : scripts_.open(request.instruction));
@@ -187,7 +194,7 @@ void AddressCrossbar::serve_warp(ServiceSlot& service, Cycle now) {
   paths_.to_banks(transit);
   if (loops_.is_watching()) [[unlikely]]
     loops_.watch(transit, now);
-  if (monitored()) monitor()->on_grant(now, transit);
+  if (watcher != nullptr) watcher->on_grant(now, transit);
   proposals.send(transit.proposal, now + 1);
   return wavefront;
 }

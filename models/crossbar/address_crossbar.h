@@ -48,6 +48,9 @@ class AddressCrossbar final : public MonitoredStage<MemoryMonitor> {
   /// One for each entry of the three links that a wavefront crosses.
   static constexpr std::size_t kTransits = 3 * kWavefrontLinkDepth;
 
+  /// `watcher` is the monitor, or null. It is passed on so that a run without one tests for it once a cycle.
+  bool step_as_usual(Cycle now, MemoryMonitor* watcher);
+  bool step_watched(Cycle now);
   /// The step for a memory that has engines, or whose banks can keep a wavefront waiting for long. Unlike the
   /// usual one, it reports such a wait as a cycle without work, so that time can jump to its end.
   bool step_in_general(Cycle now);
@@ -58,19 +61,18 @@ class AddressCrossbar final : public MonitoredStage<MemoryMonitor> {
   };
   /// `warp` is the access whose turn it is, if there is one.
   Winners choose_among_own(const Request* warp, bool has_room, Cycle now);
-  bool take_response(Cycle now);
-  void send_result(Request& request, RequesterId requester, Cycle now);
+  bool take_response(Cycle now, MemoryMonitor* watcher);
+  void send_result(Request& request, RequesterId requester, Cycle now, MemoryMonitor* watcher);
   /// Returns the service slot whose turn it is.
   ServiceSlot& admit_requests(Cycle now);
-  void take_turn(ServiceSlot& service, bool gets_banks, Cycle now);
-  void take_watched_turn(ServiceSlot& service, bool gets_banks, Cycle now);
-  void use_turn(ServiceSlot& service, bool gets_banks, Cycle now);
-  void serve_warp(ServiceSlot& service, Cycle now);
+  void take_turn(ServiceSlot& service, bool gets_banks, Cycle now, MemoryMonitor* watcher);
+  void serve_warp(ServiceSlot& service, Cycle now, MemoryMonitor* watcher);
   /// Sends the request's next wavefront to the write arbiter, as a proposed bank command.
-  const Wavefront& grant(Request& request, RequesterId requester, Cycle now);
+  const Wavefront& grant(Request& request, RequesterId requester, Cycle now, MemoryMonitor* watcher);
   PlacedScript open_replayable(const Request& request, Cycle now);
   void vacate(ServiceSlot& service, Cycle now);
   void send_verdict(Request& request, Sequel sequel, Cycle now);
+  void report_depth(Cycle now);
 
   const Parameters& parameters_;
   bool needs_general_step_;

@@ -195,9 +195,14 @@ void WarpScheduler::issue_next(Warp& warp, Cycle now) {
   }
   warp.rebook(WarpState::kQueueFull, warp.scheduler->queue.full_cycles(now) - warp.queue_full_mark);
   warp.scoreboard.issue(request);
-  request.id = instruction.op.is_access() ? ++latest_id_ : kNoAccess;
-  if (instruction.op.is_copy()) [[unlikely]]
+  if (instruction.op.kind < OpKind::kAsyncCopy) [[likely]] {
+    request.id = ++latest_id_;
+  } else if (instruction.op.is_copy()) {
+    request.id = ++latest_id_;
     warp.copies.issue();
+  } else {
+    request.id = kNoAccess;
+  }
   request.data_words = data_words(instruction.op);
   request.replayable = is_replayable(parameters_, instruction.op);
   if (request.replayable) {
