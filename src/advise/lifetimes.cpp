@@ -1,5 +1,7 @@
 #include "src/advise/lifetimes.h"
 
+#include <array>
+#include <cstring>
 #include <map>
 #include <numeric>
 
@@ -66,15 +68,33 @@ void LifetimeTracker::pass_barrier() {
 
 void LifetimeTracker::access(const Access& access, unsigned warp, std::size_t place) {
   if (!lifetimes_.is_known_) return;
-  const std::span<Stamp> all = stamps(0, access.end());
+  if (access.op.bytes < 1U << unit_bits_ && !access.op.is_load()) count_in_bytes();
+  switch (std::max(access.op.bytes >> unit_bits_, 1)) {
+    case 1: return follow<1>(access, warp, place);
+    case 2: return follow<2>(access, warp, place);
+    case 4: return follow<4>(access, warp, place);
+    case 8: return follow<8>(access, warp, place);
+    default: return follow<16>(access, warp, place);
+  }
+}
+
+// With the width fixed, each lane takes a few vector instructions.
+template <unsigned Units>
+void LifetimeTracker::follow(const Access& access, unsigned warp, std::size_t place) {
+  Stamp* const all = stamps(0, access.end()).data();
+  const unsigned unit_bits = unit_bits_;
   std::uint32_t since = epoch_;
   if (!access.op.is_store()) {
-    for (const Address address : access.address)
-      since = std::min(since, written_since(all.subspan(address, access.op.bytes), warp));
+    std::array<Stamp, Units * kWarpSize> read;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+      std::memcpy(&read[Units * lane], all + (access.address[lane] >> unit_bits), Units * sizeof(Stamp));
+    since = written_since(read, warp);
   }
   if (!access.op.is_load()) {
+    std::array<Stamp, Units> written;
+    written.fill(epoch_ << kWriterBits | warp);
     for (const Address address : access.address)
-      std::fill_n(&all[address], access.op.bytes, epoch_ << kWriterBits | warp);
+      std::memcpy(all + (address >> unit_bits), written.data(), sizeof written);
   }
   keep_alive(place, since);
 }
@@ -101,16 +121,29 @@ void LifetimeTracker::finish(OpKind kind, unsigned warp) {
 }
 
 std::span<LifetimeTracker::Stamp> LifetimeTracker::stamps(Address begin, Address end) {
-  if (stamps_.size() < end) stamps_.resize(end);
-  return std::span(stamps_).subspan(begin, end - begin);
+  const std::size_t first = begin >> unit_bits_;
+  const std::size_t last = (end - 1) >> unit_bits_;
+  if (stamps_.size() <= last) stamps_.resize(last + 1);
+  return std::span(stamps_).subspan(first, last + 1 - first);
+}
+
+void LifetimeTracker::count_in_bytes() {
+  std::vector<Stamp> bytes(stamps_.size() << unit_bits_);
+  for (std::size_t byte = 0; byte < bytes.size(); ++byte) bytes[byte] = stamps_[byte >> unit_bits_];
+  stamps_ = std::move(bytes);
+  unit_bits_ = 0;
 }
 
 // Another warp's write in this epoch may come after the read, which then gets anything older.
 std::uint32_t LifetimeTracker::written_since(std::span<const Stamp> bytes, unsigned warp) const {
   const Stamp now = epoch_ << kWriterBits;
   Stamp earliest = now;
-  for (const Stamp stamp : bytes)
-    earliest = std::min(earliest, stamp >= now && stamp != (now | warp) ? 0 : stamp);
+  Stamp latest_of_others = 0;
+  for (const Stamp stamp : bytes) {
+    earliest = std::min(earliest, stamp);
+    latest_of_others = std::max(latest_of_others, stamp == (now | warp) ? 0 : stamp);
+  }
+  if (latest_of_others >= now) earliest = 0;
   return std::max(earliest >> kWriterBits, lifetimes_.block_starts_.back());
 }
 

@@ -48,10 +48,13 @@ class LifetimeTracker {
   Lifetimes take() { return std::move(lifetimes_); }
 
  private:
-  /// The epoch of a byte's last write, and in the low bits its writer.
+  /// The epoch of a unit's last write, and in the low bits its writer.
   using Stamp = std::uint32_t;
 
+  template <unsigned Units>
+  void follow(const Access& access, unsigned warp, std::size_t place);
   std::span<Stamp> stamps(Address begin, Address end);
+  void count_in_bytes();
   /// The earliest epoch in which what the warp finds in these bytes may have been written.
   std::uint32_t written_since(std::span<const Stamp> bytes, unsigned warp) const;
   void keep_alive(std::size_t place, std::uint32_t since);
@@ -60,6 +63,7 @@ class LifetimeTracker {
   Lifetimes lifetimes_;
   std::uint32_t epoch_ = 0;
   std::size_t entries_ = 0;
+  unsigned unit_bits_ = 2;  ///< a unit is a word until something narrower is written, and then a byte
   std::vector<Stamp> stamps_;
   std::set<std::tuple<OpKind, unsigned, std::size_t>> unfinished_;  ///< kind, warp and place
 };

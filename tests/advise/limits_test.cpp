@@ -9,6 +9,7 @@
 
 #include "src/advise/code.h"
 #include "src/advise/consumers.h"
+#include "src/advise/uses.h"
 #include "src/frontend/native/trace_writer.h"
 #include "tests/advise/advised.h"
 #include "tests/common/files.h"
@@ -350,6 +351,17 @@ TEST(ReusedBuffer, IsOneUseWhileItsDataMayBeNeeded) {
   const std::string copy = "0 bulk.store pool[0] bytes=16\n0 bulk.commit_group\n";
   EXPECT_THAT(uses_in(two_uses(copy + "0-1 bar\n")), testing::IsEmpty());
   EXPECT_THAT(uses_in(two_uses(copy + "0 bulk.wait_group\n0-1 bar\n")), ElementsAre(1, 2));
+}
+
+TEST(ReusedBuffer, IsOneUseIfHalfAWordStays) {
+  const auto uses_with = [](const std::string& stores) {
+    const std::string trace =
+        "0 st.b32 [4 * lane]\n0 bar\n0 ld.b32 [4 * lane]\n0 bar\n" + stores + "0 ld.b32 [4 * lane]\n";
+    const auto profile = advise::read_profiles(chip("hopper").parameters(), *input_of(trace), 1, 0, {}).at(0);
+    return uses_of(regions_of(*profile).at(0), *profile).size();
+  };
+  EXPECT_EQ(uses_with("0 st.b16 [4 * lane]\n"), 0);
+  EXPECT_EQ(uses_with("0 st.b16 [4 * lane]\n0 st.b16 [4 * lane + 2]\n"), 2);
 }
 
 TEST(ReusedBuffer, FreesAnEpilogueFromTheModeOfTheOperandsBeforeIt) {

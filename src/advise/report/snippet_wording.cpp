@@ -18,18 +18,15 @@ namespace {
 constexpr std::size_t kMostPlacesShown = 48;
 
 /// Such as `8 halves`, or bytes if the array's elements are not known or do not divide them.
-std::string amount_of(const SharedArray& array, std::uint64_t bytes, std::string_view adjective = {}) {
+std::string amount_of(const SharedArray& array, std::uint64_t bytes) {
   const std::string& type = array.element_type;
-  const auto count = [&](std::uint64_t number, const std::string& singular, const std::string& plural) {
-    return counted(number, std::string(adjective) + singular, std::string(adjective) + plural);
-  };
-  if (array.element_bytes == 0 || bytes % array.element_bytes != 0) return count(bytes, "byte", "bytes");
+  if (array.element_bytes == 0 || bytes % array.element_bytes != 0) return counted(bytes, "byte");
   const std::uint64_t elements = bytes / array.element_bytes;
-  if (type.empty()) return count(elements, "element", "elements");
-  if (type == "half") return count(elements, type, "halves");
+  if (type.empty()) return counted(elements, "element");
+  if (type == "half") return counted(elements, type, "halves");
   const bool is_word = std::ranges::any_of(std::array{"float", "double", "int", "char", "short", "long"},
                                            [&](const char* word) { return type.ends_with(word); });
-  return count(elements, type, type + (is_word ? "s" : " elements"));
+  return counted(elements, type, type + (is_word ? "s" : " elements"));
 }
 
 /// A use of a buffer may have another type than the one that is declared.
@@ -236,8 +233,8 @@ void add_room_steps(const Layout& layout, std::vector<Step>& steps) {
                                       ? placed.growth()
                                       : layout.extra_bytes_below(array.offset + array.bytes) - placed.shift;
       if (growth > 0 && !region.is_dynamic && !has_declaration)
-        steps.push_back({fmt::format("Give {} {}.", array.bytes == 0 ? name_of(region) : array.name,
-                                     amount_of(array, growth, "more "))});
+        steps.push_back({fmt::format("Lengthen {} by {}.", array.bytes == 0 ? name_of(region) : array.name,
+                                     amount_of(array, growth))});
     }
     const std::int32_t by = placed.shift - (array.name.empty() ? 0 : first->shift);
     if (by != 0)

@@ -149,7 +149,7 @@ std::string snippets_text(const KernelAdvice& advice) {
 
 std::string gain_cell(const KernelAdvice& advice) {
   if (advice.conflicts_cost_nothing()) return "leave it";
-  if (!advice.choices.empty()) return summary_of(advice.choices.front());
+  if (!advice.choices.empty()) return shortened(summary_of(advice.choices.front()), kLongestList);
   if (advice.verdict() == Verdict::kUnavoidable) return "none can help";
   return advice.slower_choices != 0 || !advice.dropped.empty() ? "none gains" : "none found";
 }
