@@ -33,6 +33,11 @@ struct AddressMap {
   Address operator()(Address address) const;
   void apply(PerLane<Address>& addresses) const;
 
+  /// Whether the byte gets a place: it lies at or past the origin, and in no pad that is taken out.
+  bool keeps(Address address) const {
+    return address >= origin &&
+           (!unpads() || (address - origin) % padding.row_bytes < padding.new_row_bytes());
+  }
   /// The end of the room needed for the bytes that used to end at `old_end`.
   std::uint64_t end_for(Address old_end) const;
   /// Whether each aligned piece of `bytes` stays aligned, in one piece and in order.

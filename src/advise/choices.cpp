@@ -1,6 +1,8 @@
 #include "src/advise/choices.h"
 
+#include <map>
 #include <numeric>
+#include <set>
 
 #include "models/scheduler/residency.h"
 #include "src/advise/region_search.h"
@@ -62,6 +64,34 @@ std::pair<Address, std::uint32_t> static_room(const Profile& profile, const std:
   const std::uint32_t bytes = end - profile.reserved_bytes;
   if (bytes == 0 || bytes > kMostStaticBytes) return {};
   return {end, kMostStaticBytes - bytes};
+}
+
+/// The changed regions whose tensor map another region would need in another mode. Copies of one line of
+/// code with boxes of one shape are taken to go through one map.
+std::vector<std::size_t> with_torn_tensor_map(const Profile& profile,
+                                              const std::vector<PlacedRegion>& regions) {
+  struct Wishes {
+    std::set<std::pair<Word, Word>> modes;  ///< a swizzle, and the rows of a cut box
+    std::vector<std::size_t> changed;
+  };
+  std::map<std::tuple<PlaceKey, Word, Word>, Wishes> by_map;
+  for (std::size_t index = 0; index < regions.size(); ++index) {
+    const Region& region = *regions[index].region;
+    const ModeChange* const change = region.mode_of(regions[index].map);
+    for (const EngineOperand& box : region.engine_parts) {
+      if (box.kind != EngineOperand::Kind::kBox) continue;
+      Site site = profile.places[box.place];
+      site.array.clear();
+      Wishes& wishes = by_map[{key_of(site), box.row, box.swizzle}];
+      wishes.modes.insert(change == nullptr ? std::pair(box.swizzle, 0U)
+                                            : std::pair(change->swizzle, change->rows));
+      if (change != nullptr) wishes.changed.push_back(index);
+    }
+  }
+  for (const auto& [map, wishes] : by_map) {
+    if (wishes.modes.size() > 1) return wishes.changed;
+  }
+  return {};
 }
 
 std::vector<Choice> ranked_layouts(const Parameters& chip, const Profile& profile, const Choice& current) {
@@ -167,6 +197,9 @@ std::vector<AddressMap> Planner::best_within(const std::vector<Family>& families
       const bool is_wanted = std::ranges::find(families, family_of(finalist.map)) != families.end();
       if (is_wanted && fits(Layout(under(maps), kAlignment))) break;
     }
+  }
+  for (std::vector<std::size_t> torn; !(torn = with_torn_tensor_map(profile_, under(maps))).empty();) {
+    for (const std::size_t index : torn) maps[index] = {};
   }
   return maps;
 }

@@ -27,9 +27,9 @@ Region region_of(const EngineOperand& operand) {
 
 /// It was declared without a length, or it is the memory that the launch added.
 bool is_dynamic(const SharedArray& array, const Profile& profile) {
+  if (!array.extents.empty() && array.extents.front() == 0) return true;
   if (const std::optional<std::uint32_t> bytes = profile.kernel.static_bytes)
     return array.offset >= profile.reserved_bytes + *bytes;
-  if (!array.extents.empty() && array.extents.front() == 0) return true;
   return profile.dynamic_bytes != 0 && array.offset + profile.dynamic_bytes >= profile.shared_bytes;
 }
 

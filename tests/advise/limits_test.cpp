@@ -9,6 +9,7 @@
 
 #include "src/advise/code.h"
 #include "src/advise/consumers.h"
+#include "src/advise/report/bank_picture.h"
 #include "src/advise/uses.h"
 #include "src/frontend/native/trace_writer.h"
 #include "tests/advise/advised.h"
@@ -177,6 +178,17 @@ TEST(AdviceForTensorCopies, SaysWhatItAssumesOfAMapThatIsNotGiven) {
   EXPECT_EQ(described["regions"][0]["descriptor"]["assumed"], false);
 }
 
+TEST(AdviceForTensorCopies, ChangesAllTilesOfOneMapOrNone) {
+  const auto left_with = [](const std::string& second) {
+    return advice_on("shared half a[8][64]\nshared half b[8][64]\n0 stmatrix.x1 a[lane % 8][0]\n" + second +
+                     "for i in 0..2\n0 bulk.store [1024 * i] bytes=1024 row=128\nend\n")
+        .best_layout()
+        .bank_conflicts;
+  };
+  EXPECT_EQ(left_with("0 stmatrix.x1 b[lane % 8][0]\n"), 0);
+  EXPECT_EQ(left_with("0 stmatrix.x1 b[lane % 8][lane % 8 * 8]\n"), 7);
+}
+
 TEST(AdviceForTensorCopies, LeavesWhatAPlainCopyUses) {
   EXPECT_THAT(
       report_on("-", {},
@@ -274,6 +286,18 @@ TEST(AdviceWithinLimits, CountsRegistersInResidentBlocks) {
                 .best_layout()
                 .resident_blocks,
             2);
+}
+
+TEST(Snippet, DrawsNoWordOfAPadThatItDrops) {
+  const advise::KernelAdvice advice = advice_on(
+      "shared float s[16][17]\n0-7 st.b32 s[tid / 16][tid % 16]\n0-7 ld.b32 s[tid % 16][tid / 16]\n");
+  const advise::Choice& best = advice.best_layout();
+  const advise::BankPicture after =
+      compare(chip("hopper").parameters(), *advice.profile, best, best.layout.regions().at(0)).after;
+  ASSERT_FALSE(after.lines.empty());
+  for (const advise::BankPicture::Line& line : after.lines) {
+    for (const auto& cell : line.cells) EXPECT_NE(cell.value().offset % 68, 64);
+  }
 }
 
 TEST(Snippet, KeepsTheArraysAlignment) {

@@ -46,7 +46,9 @@ BankPicture picture_of(const Parameters& chip, const BankMap& old_banks, const P
     return &*cell;
   };
   const unsigned step = std::min(region.widest_access, kWordBytes);
-  for (Address address = region.begin; address < region.end; address += step) cell_for(address);
+  for (Address address = region.begin; address < region.end; address += step) {
+    if (placed.map.keeps(address)) cell_for(address);
+  }
   for (const unsigned lane : Lanes(lanes)) {
     for (unsigned word = 0; word < access.op.words(); ++word) {
       if (auto* const cell = cell_for(access.address[lane] + word * kWordBytes))
