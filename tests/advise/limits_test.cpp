@@ -62,7 +62,8 @@ class PtxKernel {
 
  private:
   static Words with_launch(Words options) {
-    options.insert(options.end(), {"--block", "32", "--code", "ptx"});
+    options.insert(options.end(), {"--block", "32"});
+    if (std::ranges::count(options, "--code") == 0) options.insert(options.end(), {"--code", "ptx"});
     return options;
   }
 
@@ -126,6 +127,11 @@ TEST(AdviceForWmma, KnowsItInMachineCode) {
   for (const Json& region : choices[0]["regions"])
     pitches.push_back({region["use"], region["row_bytes"], region["padding_bytes"]});
   EXPECT_THAT(pitches, ElementsAre(std::array{1, 160, -16}, std::array{2, 512, 32}));
+
+  const PtxKernel without_lines(".shared .align 32 .b8 t[4096];",
+                                halves_by_wmma(0, 64) + "st.volatile.shared.u32 [%r2], %r4;");
+  EXPECT_THAT(without_lines.report({"--code", "machine"}),
+              AllOf(HasSubstr("Give wmma the new pitch"), Not(HasSubstr("Swizzle"))));
 }
 
 /// Eight rows of a tile by stmatrix, and the tile by a tensor copy.

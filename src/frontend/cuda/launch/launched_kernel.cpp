@@ -41,19 +41,24 @@ std::vector<const Statement*> wmma_accesses_of(const Program& ptx) {
 }
 
 /// Machine code has plain loads and stores for wmma. Its header among the inlined calls gives them away, or
-/// else their likeness to one of `wmma_accesses` in the PTX.
+/// else their line, if one of `wmma_accesses` in the PTX has it. Without lines, only their likeness does.
 std::string remark_on_wmma(const Statement& statement, std::span<const Location> stack,
                            std::span<const Statement* const> wmma_accesses) {
   if (statement.action != Action::kAccess) return {};
   if (is_written_as_wmma(statement) || (!stack.empty() && stack.front().file.ends_with("crt/mma.hpp")))
     return std::string(kWmmaRemark);
-  const auto is_alike = [&](const Statement* twin) {
-    return twin->access.op == statement.access.op &&
-           twin->origin.source.line == statement.origin.source.line &&
-           (twin->origin.stack == nullptr ||
-            twin->origin.stack->depth + 1 == std::max<std::size_t>(stack.size(), 1));
+  // For PTX without line information, ptxas gives the lines of the PTX itself.
+  const std::uint32_t line = statement.origin.source.line;
+  const auto is_twin = [&](const Statement* twin) {
+    const Origin& origin = twin->origin;
+    if (origin.source.line == 0) return origin.line == line;
+    return twin->access.op == statement.access.op && origin.source.line == line &&
+           (origin.stack == nullptr || origin.stack->depth + 1 == std::max<std::size_t>(stack.size(), 1));
   };
-  return std::ranges::any_of(wmma_accesses, is_alike) ? "perhaps " + std::string(kWmmaRemark) : "";
+  if (std::ranges::any_of(wmma_accesses, is_twin)) return std::string(kWmmaRemark);
+  const auto is_alike = [&](const Statement* twin) { return twin->access.op == statement.access.op; };
+  return line == 0 && std::ranges::any_of(wmma_accesses, is_alike) ? "perhaps " + std::string(kWmmaRemark)
+                                                                   : "";
 }
 
 std::string remark_on(const Statement& statement) {
