@@ -136,9 +136,10 @@ Planner::Planner(const Parameters& chip, const Profile& profile, Cuts cuts)
   }
 }
 
-std::optional<Finalist> Planner::best_pitch(std::size_t region, std::uint32_t row_bytes) const {
+std::optional<Finalist> Planner::best_pitch(std::size_t region, std::uint32_t row_bytes,
+                                            bool may_shrink) const {
   const Region& wanted = *regions_.at(region).region;
-  return RegionSearch(chip_, spare_bytes_for(wanted)).best_pitch(wanted, row_bytes);
+  return RegionSearch(chip_, spare_bytes_for(wanted)).best_pitch(wanted, row_bytes, may_shrink);
 }
 
 std::uint32_t Planner::spare_bytes_for(const Region& region) const {

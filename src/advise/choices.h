@@ -41,7 +41,8 @@ class Planner {
 
   const std::vector<PlannedRegion>& regions() const { return regions_; }
   /// The best allowed change of one pitch in a region, if any beats doing nothing. Of equals, the shortest.
-  std::optional<Finalist> best_pitch(std::size_t region, std::uint32_t row_bytes) const;
+  std::optional<Finalist> best_pitch(std::size_t region, std::uint32_t row_bytes,
+                                     bool may_shrink = true) const;
   /// Takes one map for each region. Nothing if they do not fit the limits on shared memory.
   std::optional<Choice> choice_of(const std::vector<AddressMap>& maps) const;
   /// The best of any family, by padding alone, by swizzles alone and without padding.

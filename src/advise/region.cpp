@@ -1,5 +1,6 @@
 #include "src/advise/region.h"
 
+#include <bit>
 #include <numeric>
 #include <set>
 #include <utility>
@@ -154,7 +155,7 @@ std::vector<std::size_t> Region::places() const {
 
 std::uint32_t Region::pad_bytes(Address origin, std::uint32_t row_bytes) const {
   const unsigned piece = piece_bytes();
-  if (row_bytes % piece != 0 || end - origin <= row_bytes) return 0;
+  if (row_bytes % piece != 0 || std::has_single_bit(row_bytes) || end - origin <= row_bytes) return 0;
   std::vector<bool> is_used(row_bytes / piece);
   for (const Pattern* pattern : patterns) {
     for (const Address address : pattern->address) is_used[(address - origin) % row_bytes / piece] = true;
@@ -162,7 +163,8 @@ std::uint32_t Region::pad_bytes(Address origin, std::uint32_t row_bytes) const {
   }
   const auto pad = std::find(is_used.begin(), is_used.end(), false);
   const std::uint32_t bytes = (is_used.end() - pad) * piece;
-  return 2 * bytes <= row_bytes && std::find(pad, is_used.end(), true) == is_used.end() ? bytes : 0;
+  const bool is_round = 3 * bytes <= row_bytes && (row_bytes - bytes) % kMatrixRowBytes == 0;
+  return is_round && std::find(pad, is_used.end(), true) == is_used.end() ? bytes : 0;
 }
 
 Region Region::part(Address from, Address to) const {

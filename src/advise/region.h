@@ -71,8 +71,9 @@ struct Region {
   /// The smallest piece that may move: whole accesses and whole elements.
   unsigned piece_bytes() const;
 
-  /// The bytes at the end of each row that look like a pad: nothing touches them, and they are no more than
-  /// the rest of the row, all of which is used.
+  /// The bytes at the end of each row that look like a pad: nothing touches them, and the rest of the row is
+  /// all used, twice as long and a multiple of 16 bytes. Columns that other arguments would use often fail
+  /// that, or fill a power of two.
   std::uint32_t pad_bytes(Address origin, std::uint32_t row_bytes) const;
 
   /// An empty region with the same array and use.

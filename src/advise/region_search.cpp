@@ -112,15 +112,17 @@ SearchedRegion RegionSearch::search_whole(const Region& region) const {
   return ranked(region, all_found);
 }
 
-std::optional<Finalist> RegionSearch::best_pitch(const Region& region, std::uint32_t row_bytes) const {
+std::optional<Finalist> RegionSearch::best_pitch(const Region& region, std::uint32_t row_bytes,
+                                                 bool may_shrink) const {
   if (row_bytes == 0 || region.patterns.empty()) return std::nullopt;
   Scorer scorer(chip_, weighted_by_count(region.patterns));
   Finalist best{{}, scorer.excess({})};
   std::vector<AddressMap> maps;
   for (const Address origin :
        region.declared_row_bytes() != 0 ? std::vector{region.begin} : likely_origins(region, chip_.banks)) {
-    for (const Padding& padding : pitches(region, origin, row_bytes, chip_.banks))
-      maps.push_back({origin, padding});
+    for (const Padding& padding : pitches(region, origin, row_bytes, chip_.banks)) {
+      if (may_shrink || padding.bytes > 0) maps.push_back({origin, padding});
+    }
   }
   std::ranges::stable_sort(maps, {}, [](const AddressMap& map) { return map.padding.bytes; });
   for (const AddressMap& map : maps) {

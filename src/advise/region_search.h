@@ -25,7 +25,8 @@ class RegionSearch {
   /// The region whole, or cut where that is better or simpler.
   std::vector<SearchedRegion> search(const Region& region, const Profile& profile, Cuts cuts) const;
   /// The best change of this pitch alone, if any helps. Of equals, it is the shortest.
-  std::optional<Finalist> best_pitch(const Region& region, std::uint32_t row_bytes) const;
+  std::optional<Finalist> best_pitch(const Region& region, std::uint32_t row_bytes,
+                                     bool may_shrink = true) const;
 
  private:
   std::vector<SearchedRegion> search_one_use(const Region& region, Cuts cuts) const;

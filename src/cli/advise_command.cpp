@@ -80,8 +80,12 @@ void write_patch(const advise::Advice& advice, OutputFile& file) {
   if (patch.diff.empty()) {
     const bool has_source = std::ranges::any_of(
         advice.kernels, [](const auto& kernel) { return kernel.profile->kernel.source != nullptr; });
+    constexpr std::string_view kNoSource =
+        "only CUDA source can be edited. Give the .cu file with --kernel and its launch, which 'smemsim "
+        "kernels' lists "
+        "for a capture";
     std::cerr << fmt::format(
-        "{} was not written: {}.{}\n", name, has_source ? "no edit gains" : "only CUDA source can be edited",
+        "{} was not written: {}.{}\n", name, has_source ? "there is no edit that gains" : kNoSource,
         FileStamp::of(file.path().text()) ? " The file of that name is an older one." : "");
     return;
   }

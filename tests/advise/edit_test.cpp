@@ -98,6 +98,9 @@ TEST(Edits, PadInTheSourcesOwnTerms) {
       "__device__ void f(float (*q)[{{32|32 + 1}}], float r[][{{32|32 + 1}}]) { q[0][1] = r[1][0]; }\n" +
           in_kernel("__shared__ float t[32][{{32|32 + 1}}]; f(t, t);"),
       in_kernel("__shared__ float t[32][{{32|32 + 1}}]; load_matrix_sync(a, &t[x][y], {{32|32 + 1}});"),
+      in_kernel("__shared__ float t[32][{{32|32 + 1}}];\nauto f = [&](float* p, int n, int step) { for (; x "
+                "< n; ++x) p[x * step] = 0; };\n"
+                "f(&t[0][y], 32, {{32|32 + 1}});"),
       "\xef\xbb\xbf/* __shared__ float t[32][32]; */ const char* s = \"t[32][32]\";\r\n" +
           in_kernel("__shared__ float t[32][{{32|32 + 1}}];\r\n" + uses)};
   for (const std::string& source : sources)
@@ -132,11 +135,21 @@ TEST(Edits, ShrinkAPad) {
   EXPECT_EQ(edited(side_of(source, false), transposing(40)).texts.at(0), side_of(source, true));
 }
 
+TEST(Edits, LengthenARowWhosePadIsNotWrittenOut) {
+  const std::string source = in_kernel("__shared__ float t[32][{{5 * 8|5 * 8 + 1}}]; t[x][y] = 0;");
+  EXPECT_EQ(edited(side_of(source, false), transposing(40)).texts.at(0), side_of(source, true));
+}
+
+TEST(Edits, KeepColumnsThatOtherArgumentsMayUse) {
+  const std::string source = in_kernel("__shared__ float t[32][{{64|64 + 1}}]; t[x][y] = 0;");
+  EXPECT_EQ(edited(side_of(source, false), transposing(64)).texts.at(0), side_of(source, true));
+}
+
 TEST(Edits, SwizzleAllSubscriptsAndGuardOtherSizes) {
   const std::string source =
       "#define N 32\n" + in_kernel(
-                             "  __shared__ float t[N][N];  // tile{{|\n  static_assert(N % 32 == 0, \"the "
-                             "layout in the banks needs this\");}}\n"
+                             "  __shared__ float t[N][N];  // tile{{|\n  static_assert(N % 32 == 0, \"this "
+                             "layout needs such a size\");}}\n"
                              "  t[y + 1][{{x|x ^ ((y + 1) & 31)}}] = 0;\n#if 0\n  f(&t[x][{{y - 1|(y - 1) ^ "
                              "(x & 31)}}], sizeof t);\n#endif");
   EXPECT_THAT(edited(side_of(source, false)).texts, Contains(side_of(source, true)));

@@ -329,7 +329,7 @@ TEST(Snippet, SaysWhereItAppliesAndThatItWasNotCompiled) {
 TEST(Snippet, IsDroppedIfItMakesTheLaunchSlower) {
   // Two blocks fill the SM, and they wait for results far longer than for the banks.
   const std::string trace =
-      "grid 2640\nblock 32 shared=115712\nfor i in 0..40\n0 ld.b32 [8 * lane] dep=1\nend\n";
+      "grid 2640\nblock 32 shared=115712\n0 ld.b32 [252]\nfor i in 0..40\n0 ld.b32 [8 * lane] dep=1\nend\n";
   const Json kernel = Json::parse(report_on("-", {"--estimate", "--format", "json"}, trace))["kernels"][0];
   EXPECT_EQ(kernel["slower_choices"], 1);
   ASSERT_EQ(kernel["choices"].size(), 1);

@@ -49,7 +49,7 @@ void Draft::guard(TokenRange text, const std::string& condition) {
                                code_.file_of(end).text.data() + code_.file_of(end).text.size());
   const std::string_view rest = after.substr(0, after.find_first_of("\r\n"));
   put(end, after.substr(gap != " " && trim(rest).starts_with("//") ? rest.size() : 0, 0),
-      fmt::format("{}static_assert({}, \"the layout in the banks needs this\");", gap, condition));
+      fmt::format("{}static_assert({}, \"this layout needs such a size\");", gap, condition));
 }
 
 std::string Draft::index_function(const std::string& tile, const std::string& value, TokenId use) {

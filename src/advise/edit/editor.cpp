@@ -112,12 +112,17 @@ class Planning {
       draft_.replace(view.extents.back(),
                      grown(code_, view.extents.back(), view.element_bytes, extra, padding, draft_));
     }
-    const bool starts_row = view.made_by && row_starts_.contains(view.made_by->name);
+    const bool knows_rows = view.made_by && row_starts_.contains(view.made_by->name);
     for (const Use& use : view.uses) {
       const unsigned cast_bytes = bytes_of_type(code_, use.cast.type);
       if (use.cast.extents.size() > 1 && is_pitch(use.cast.extents.back(), cast_bytes, padding))
         add_pitch(use.cast.extents.back(), kExtent, padding, cast_bytes);
-      add_stride_argument(use, cast_bytes != 0 ? cast_bytes : view.element_bytes, padding);
+      const unsigned pointee_bytes = cast_bytes != 0 ? cast_bytes : view.element_bytes;
+      for (const TokenRange stride : use.strides) {
+        if (!is_pitch(stride, pointee_bytes, padding)) continue;
+        add_pitch(stride, kArgument, padding, pointee_bytes);
+        row_starts_.insert(use.name);
+      }
       const bool is_by_rows = row == padding.row_bytes && !use.is_flat;
       if (is_by_rows && !use.subscripts.empty() && !terms_.of(use.subscripts.front()))
         row_starts_.insert(use.name);
@@ -125,19 +130,10 @@ class Planning {
         continue;
       if (add_factors(use, padding)) {
         row_starts_.insert(use.name);
-      } else if (!starts_row) {
+      } else if (!knows_rows) {
         map_last_subscript(code_, change, view, use, draft_);
       }
     }
-  }
-
-  /// As the one of `load_matrix_sync`, which follows the pointer.
-  void add_stride_argument(const Use& use, unsigned unit, const Padding& padding) {
-    const TokenId opening = code_[use.whole.begin].parent;
-    if (!use.is_pointer || !code_[opening - 1].text.ends_with("_matrix_sync")) return;
-    const std::vector<TokenRange> arguments = code_.split(code_.inside(opening), {","});
-    if (arguments.size() > 2 && is_pitch(arguments[2], unit, padding))
-      add_pitch(arguments[2], kArgument, padding, unit);
   }
 
   bool add_factors(const Use& use, const Padding& padding) {
@@ -162,7 +158,7 @@ class Planning {
   Draft& draft_;
   std::vector<TokenRange> uses_;
   std::vector<Pitch> pitches_;
-  std::set<TokenId> row_starts_;  ///< uses that get to their row by its pitch
+  std::set<TokenId> row_starts_;  ///< uses that get to their row by its pitch, or hand that on
   std::set<const cuda::SourceFunction*> callees_;
   std::set<const cuda::SourceFunction*> declared_in_;
 };
@@ -260,7 +256,6 @@ SourceEdit Editor::edit(std::span<const TileChange> changes, bool may_change_con
   Terms::Changes constants;
   if (may_change_constants && edit.form == Form::kPitch)
     constants = constants_for(code_, planning.pitches(), sizes_of(tiles_, changes));
-  edit.changes_constants = !constants.empty();
   for (const auto& [constant, by] : constants)
     draft.replace(constant->value, changed_constant(code_, *constant, by).value());
   for (const Pitch& pitch : planning.pitches()) {

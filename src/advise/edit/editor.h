@@ -10,7 +10,6 @@ namespace smemsim::advise {
 struct SourceEdit {
   Rewrite rewrite{};
   Form form = Form::kPitch;
-  bool changes_constants = false;
   std::uint32_t added_dynamic_bytes = 0;
   bool resizes_launch = false;  ///< the source has the launch, and that then gives those bytes
 };

@@ -51,9 +51,10 @@ void rank(std::vector<Choice>& choices) {
     const Choice& fastest = *std::ranges::min_element(first, choices.end(), {}, time_of);
     std::iter_swap(first, std::ranges::min_element(first, choices.end(), {}, [&](const Choice& choice) {
                      return std::tuple(is_clearly_slower(choice, fastest, kClearDifference),
-                                       choice.estimate ? 0 : choice.wavefronts, choice.edit->form,
-                                       choice.wavefronts, -static_cast<int>(choice.resident_blocks),
-                                       time_of(choice), choice.shared_bytes);
+                                       choice.estimate ? 0 : choice.wavefronts, choice.edit->needs_opt_in,
+                                       choice.edit->form, choice.wavefronts,
+                                       -static_cast<int>(choice.resident_blocks), time_of(choice),
+                                       choice.shared_bytes);
                    }));
   }
 }
@@ -115,8 +116,16 @@ class Prover {
 
   void judge(Proposal& proposal, Trial& trial, const Behaviour& original) {
     Choice choice = std::move(proposal.choice);
-    Edit edit{std::move(proposal.edit), proposal.profile, trial.failure,
-              trial.registers,          original.blocks,  std::move(trial.other_kernels)};
+    const std::uint32_t asked = advice_.profile->shared_bytes - advice_.profile->reserved_bytes;
+    const bool needs_opt_in =
+        asked <= kMostStaticBytes && asked + proposal.edit.added_dynamic_bytes > kMostStaticBytes;
+    Edit edit{std::move(proposal.edit),
+              proposal.profile,
+              trial.failure,
+              trial.registers,
+              original.blocks,
+              needs_opt_in,
+              std::move(trial.other_kernels)};
     if (const std::string change = edit.failure.empty() ? difference(original, trial.behaviour) : "";
         !change.empty())
       edit.failure = "it changes the kernel's behaviour: " + change;

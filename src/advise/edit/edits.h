@@ -15,6 +15,7 @@ struct Edit : SourceEdit {
   std::string failure{};                     ///< why the choice was dropped, as a clause
   unsigned registers = 0;
   std::size_t checked_blocks = 0;
+  bool needs_opt_in = false;  ///< its dynamic memory passes what a kernel gets without the host's leave
   std::vector<std::string> other_kernels{};  ///< of the file, whose code changes too; they did not run
 };
 

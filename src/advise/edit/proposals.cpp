@@ -99,8 +99,11 @@ class Proposer {
     if (finalists.back().excess == 0 || region->needs_descriptor_change()) return {};
     std::vector<Finalist> maps;
     for (const std::uint32_t pitch : editor_.pitches_of(*region, tiles_of_[index])) {
-      if (std::optional<Finalist> padded = planner_.best_pitch(index, pitch))
-        maps.push_back(std::move(*padded));
+      for (const bool may_shrink : {true, false}) {
+        const std::optional<Finalist> padded = planner_.best_pitch(index, pitch, may_shrink);
+        if (padded) maps.push_back(*padded);
+        if (!padded || !padded->map.unpads()) break;
+      }
     }
     maps.insert(maps.end(), finalists.begin(), finalists.end() - 1);
     std::vector<Option> options;

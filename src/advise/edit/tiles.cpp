@@ -126,6 +126,58 @@ TokenId callee_of(const SourceCode& code, TokenId opening) {
   return kNoToken;
 }
 
+struct Callee {
+  std::vector<TokenId> parameters;  ///< their names, as many as the call has arguments
+  TokenRange body;
+};
+
+struct Call {
+  std::string_view name{};
+  std::vector<TokenRange> arguments{};
+  std::size_t position = 0;  ///< of the use among those
+  std::vector<Callee> callees{};
+};
+
+/// The call of which a use is an argument, with the functions or the lambda of that name.
+Call call_around(const SourceCode& code, const Use& use) {
+  const TokenId opening = code[use.whole.begin].parent;
+  if (code[opening] != "(") return {};
+  const TokenId name = callee_of(code, opening);
+  Call call{code[name].text, code.split(code.inside(opening), {","})};
+  call.position = std::ranges::find(call.arguments, use.whole) - call.arguments.begin();
+  if (call.position == call.arguments.size()) return {};
+  const auto add = [&](TokenRange parameters, TokenRange body) {
+    call.callees.push_back({{}, body});
+    for (const TokenRange text : code.split(parameters, {","}))
+      call.callees.back().parameters.push_back(declared_name(code, text));
+    call.callees.back().parameters.resize(call.arguments.size(), kNoToken);
+  };
+  for (const cuda::SourceFunction& function : code.functions()) {
+    if (code[function.name] == call.name) add(function.parameters, function.body);
+  }
+  if (const Definition* const lambda = code.definition_of(name);
+      lambda != nullptr && code[lambda->value.begin] == "[")
+    add(code.inside(code.after(lambda->value.begin)), code.inside(code.start_of(lambda->value.end - 1)));
+  return call;
+}
+
+/// That of wmma's loads and stores, or those that the callee only multiplies by or steps by.
+std::vector<TokenRange> strides_in(const SourceCode& code, const Call& call) {
+  if (call.name.ends_with("_matrix_sync") && call.arguments.size() > 2) return {call.arguments[2]};
+  std::vector<TokenRange> strides;
+  for (std::size_t index = 0; index < call.arguments.size() && !call.callees.empty(); ++index) {
+    const auto& [parameters, body] = call.callees.front();
+    std::vector<TokenId> mentions = code.tokens_named(code[parameters[index]].text);
+    std::erase_if(mentions, [&, within = body](TokenId id) { return !within.contains(id); });
+    const auto is_step = [&](TokenId id) {
+      return code[id - 1].is_any_of({"*", "+="}) || code[id + 1] == "*" ||
+             code[code[id].parent - 1].text.ends_with("_matrix_sync");
+    };
+    if (!mentions.empty() && std::ranges::all_of(mentions, is_step)) strides.push_back(call.arguments[index]);
+  }
+  return strides;
+}
+
 class TileFinder {
  public:
   TileFinder(const SourceCode& code, const Profile& profile) : code_(code), profile_(profile) {}
@@ -171,6 +223,9 @@ class TileFinder {
     for (const TokenId use : code_.tokens_named(name)) {
       if (use != scope.begin && means_view(use, scope))
         view.uses.push_back(UseReader(code_, view, use).read());
+    }
+    for (Use& use : view.uses) {
+      if (use.is_pointer) use.strides = strides_in(code_, call_around(code_, use));
     }
     view.scope = scope;
     const std::size_t position = tiles_[tile].views.size();
@@ -236,21 +291,14 @@ class TileFinder {
   }
 
   bool follow_call(std::size_t tile, const View& from, const Use& use) {
-    const TokenId opening = code_[use.whole.begin].parent;
-    if (code_[opening] != "(") return false;
-    const std::vector<TokenRange> arguments = code_.split(code_.inside(opening), {","});
-    const std::size_t position = std::ranges::find(arguments, use.whole) - arguments.begin();
-    const std::string_view callee = code_[callee_of(code_, opening)].text;
+    const Call call = call_around(code_, use);
     bool is_followed = false;
-    for (const cuda::SourceFunction& function : code_.functions()) {
-      if (code_[function.name] != callee || position == arguments.size()) continue;
-      const std::vector<TokenRange> parameters = code_.split(function.parameters, {","});
-      const TokenId name =
-          position < parameters.size() ? declared_name(code_, parameters[position]) : kNoToken;
+    for (const Callee& callee : call.callees) {
+      const TokenId name = callee.parameters[call.position];
       if (name == kNoToken) continue;
       is_followed = true;
       if (seen_.emplace(tile, name).second)
-        add_view(tile, view_of(declarator_at(code_, name), from, use), {name, function.body.end});
+        add_view(tile, view_of(declarator_at(code_, name), from, use), {name, callee.body.end});
     }
     return is_followed;
   }

@@ -29,7 +29,8 @@ struct Use {
   bool moves_on = false;    ///< its address is then indexed further
   bool makes_view = false;  ///< of this tile or another
   bool makes_tile = false;
-  cuda::Declarator cast{};  ///< the type that it is last cast to, if any
+  std::vector<TokenRange> strides{};  ///< the arguments beside it in a call that may be the distance of rows
+  cuda::Declarator cast{};            ///< the type that it is last cast to, if any
 };
 
 /// A name through which a tile is accessed: its own, or that of a pointer or a parameter.

@@ -13,8 +13,6 @@ namespace smemsim::advise {
 namespace {
 
 constexpr std::size_t kMostNamed = 4;
-/// Documented: a kernel gets more dynamic shared memory than this only if the host opts in.
-constexpr std::string_view kOptIn = "cudaFuncAttributeMaxDynamicSharedMemorySize";
 
 bool has_run(const Choice& choice) { return choice.is_compiled; }
 
@@ -72,12 +70,12 @@ std::vector<Step> steps_of(const Edit& edit) {
     const std::string more = counted(edit.added_dynamic_bytes, "more byte");
     steps.push_back(
         {edit.resizes_launch
-             ? fmt::format(
-                   "The launch in this source then gives {} of dynamic shared memory. So must any other.",
-                   more)
-             : fmt::format("Launch it with {} of dynamic shared memory, which this edit does not see to. "
-                           "Past 48 KB, that takes {}.",
-                           more, kOptIn)});
+             ? "The launch in this source then gives " + more +
+                   " of dynamic shared memory. So must any other."
+             : "Launch it with " + more + " of dynamic shared memory, which this edit does not see to."});
+    if (edit.needs_opt_in)
+      steps.push_back(
+          {"That passes 48 KB, so the host must opt in with cudaFuncAttributeMaxDynamicSharedMemorySize."});
   }
   if (!edit.other_kernels.empty()) steps.push_back({other_kernels_text(edit)});
   return steps;

@@ -302,10 +302,11 @@ void Tracker::update(WarpState& warp, const Statement& statement, const Places& 
   Marks old;
   for (Tag& tag : old.tags) tag = mix(++salt_, 0);
   for (const unsigned lane : Lanes(places.shared)) {
-    const Garbage found = read_shared(by, lane, places.addresses[lane], op.bytes).garbage;
+    const auto [tag, array, found] = read_shared(by, lane, places.addresses[lane], op.bytes);
     if (found.bits != 0) old.set_garbage(lane, found);
     const Garbage left = op.atomic == AtomicOp::kExch || found.bits == 0 ? operand.garbage_at(lane) : found;
-    shared_.write(places.addresses[lane], op.bytes, {mix(old.tags[lane], 1), kNoArray, left});
+    // A sum is the same in whichever order the warps come.
+    shared_.write(places.addresses[lane], op.bytes, {tag + mix(operand.tags[lane], 1), kNoArray, left});
   }
   for (const Operand result : statement.results) registers_of(warp).write(result, places.lanes, old);
 }
