@@ -8,6 +8,7 @@
 
 #include "src/advise/edit/proposals.h"
 #include "src/advise/edit/trial.h"
+#include "src/frontend/common/code_words.h"
 #include "src/frontend/common/kernel_name.h"
 #include "src/support/text.h"
 
