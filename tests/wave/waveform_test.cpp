@@ -43,6 +43,11 @@ Words signals_in(const std::string& saved) {
   return signals;
 }
 
+std::string copy_of(std::string signal) {
+  std::ranges::replace(signal, '.', '_');
+  return "drawn." + signal + "_edged";
+}
+
 class Waveform : public testing::Test {
  protected:
   Outcome run(const std::string& trace, const std::string& arch, Words options) {
@@ -78,8 +83,8 @@ INSTANTIATE_TEST_SUITE_P(Chips, WaveformOn, testing::Values("tesla", "fermi", "k
 TEST_P(WaveformOn, RecountsTheResultsAndLeavesThemUnchanged) {
   const Vcd vcd = record(kBusy, GetParam());
   EXPECT_EQ(results_, nlohmann::json::parse(run(kBusy, GetParam(), {}).out));
-  EXPECT_THAT(vcd.scopes,
-              ElementsAre("address_crossbar", "banks", "engines", "warp_scheduler", "write_arbiter"));
+  EXPECT_THAT(vcd.scopes, ElementsAre("address_crossbar", "banks", "drawn", "engines", "warp_scheduler",
+                                      "write_arbiter"));
   EXPECT_EQ(vcd.end, result("cycles"));
   EXPECT_EQ(vcd.sum("address_crossbar.valid"), result("wavefronts"));
   EXPECT_EQ(vcd.sum("address_crossbar.conflict"), result("bank_conflicts"));
@@ -93,6 +98,13 @@ TEST_P(WaveformOn, RecountsTheResultsAndLeavesThemUnchanged) {
   for (const std::string state :
        {"dependency", "queue_full", "barrier", "replay", "lost_arbitration", "draining"})
     EXPECT_EQ(states[state], result("stall_" + state)) << state;
+
+  // A script sees no signal change twice at one time. Only the copies for viewers do.
+  for (const auto& [signal, times] : vcd.edges) EXPECT_THAT(signal, testing::StartsWith("drawn."));
+  for (const char* const signal : {"address_crossbar.granted", "banks.bank0_read_data"}) {
+    for (std::uint64_t time = 0; time < vcd.end; ++time)
+      ASSERT_EQ(vcd.bits(copy_of(signal), time), vcd.bits(signal, time)) << signal << " at " << time;
+  }
 
   const std::uint64_t boundary = results_["kernels"][0]["cycles"];
   EXPECT_EQ(vcd.number("warp_scheduler.kernel", boundary - 1), 1);
@@ -200,7 +212,8 @@ TEST_F(Waveform, HasASaveFileOfItsOwnSignalsInPipelineOrder) {
   for (const std::string& signal : signals_in(saved)) EXPECT_TRUE(vcd.changes.contains(signal)) << signal;
   Words scopes;
   for (const std::string& signal : signals_in(saved.substr(saved.find("-all of")))) {
-    if (const std::string scope = split(signal, '.').front(); scopes.empty() || scopes.back() != scope)
+    if (const std::string scope = split(signal, '.').front();
+        scope != "drawn" && (scopes.empty() || scopes.back() != scope))
       scopes.push_back(scope);
   }
   EXPECT_THAT(scopes, ElementsAre("warp_scheduler", "address_crossbar", "write_arbiter", "banks"));
@@ -219,10 +232,10 @@ TEST_F(Waveform, OpensOnAConflictingAccessFromIssueToResult) {
   EXPECT_THAT(saved, HasSubstr(fmt::format("[timestart] {}\n", issue - 1)));
 
   const Words shown = signals_in(saved.substr(0, saved.find("-all of")));
-  EXPECT_THAT(shown,
-              testing::IsSupersetOf({"warp_scheduler.scheduler2_access_id", "address_crossbar.lane0_address",
-                                     "address_crossbar.lane16_address", "banks.bank1_access_id",
-                                     "address_crossbar.completion0_access_id"}));
+  EXPECT_THAT(shown, testing::IsSupersetOf(Words{
+                         "warp_scheduler.scheduler2_access_id", copy_of("address_crossbar.lane0_address"),
+                         copy_of("address_crossbar.lane16_address"), "banks.bank1_access_id",
+                         "address_crossbar.completion0_access_id"}));
   for (const std::string& signal : shown) {
     if (signal.ends_with("access_id")) {
       EXPECT_THAT(cycles_by_value(vcd, signal)[id], testing::Not(testing::IsEmpty())) << signal;
@@ -253,8 +266,8 @@ TEST_F(Waveform, KeepsEqualValuesOfSuccessiveWavefrontsApart) {
   const std::vector<std::uint64_t> grants = when(vcd, "address_crossbar.valid");
   ASSERT_EQ(grants.back(), grants.front() + 3);
   for (const char* const signal : {"address_crossbar.granted", "address_crossbar.wavefront"})
-    EXPECT_THAT(vcd.edges.at(signal), ElementsAre(grants[1], grants[3])) << signal;
-  EXPECT_THAT(vcd.edges.at("banks.bank2_row"), ElementsAre(grants[1] + 2, grants[3] + 2));
+    EXPECT_THAT(vcd.edges.at(copy_of(signal)), ElementsAre(grants[1], grants[3])) << signal;
+  EXPECT_THAT(vcd.edges.at(copy_of("banks.bank2_row")), ElementsAre(grants[1] + 2, grants[3] + 2));
   EXPECT_EQ(vcd.number("address_crossbar.lane17_address", grants[1]), std::nullopt);
   EXPECT_EQ(vcd.number("address_crossbar.lane17_address", grants[2]), 8 * 17);
 }

@@ -34,12 +34,7 @@ def signals_of(vcd: Path) -> dict[str, list[str]]:
             time = line
         elif words and not line.startswith("$"):
             value, code = words if len(words) == 2 else (line[0], line[1:])
-            history = by_code[code]
-            # An edge between equal values is a change to z and back in no time.
-            if history and history[-1].startswith(f"{time} "):
-                history.pop()
-            if not history or not history[-1].endswith(f" {value}"):
-                history.append(f"{time} {value}")
+            by_code[code].append(f"{time} {value}")
     return changes
 
 

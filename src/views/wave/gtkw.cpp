@@ -47,9 +47,11 @@ void write_line(std::ostream& out, unsigned flags, const std::string& text) {
 void write_signal(std::ostream& out, const Signal& signal) {
   if (!signal.ever_driven()) return;
   const std::string& path = signal.path();
+  const std::string copy = signal.name_of_copy();
   // The alias in braces is what GTKWave shows.
   write_line(out, flags_of(signal.radix()),
-             fmt::format("+{{{}}} {}{}", path.substr(path.find('.') + 1), path,
+             fmt::format("+{{{}}} {}{}", path.substr(path.find('.') + 1),
+                         copy.empty() ? path : fmt::format("{}.{}", kCopyScope, copy),
                          signal.bits() > 1 ? fmt::format("[{}:0]", signal.bits() - 1) : ""));
 }
 

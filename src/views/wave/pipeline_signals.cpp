@@ -14,7 +14,7 @@ constexpr unsigned kSlotsInView = 4;
 
 /// The first of a kind stays in view.
 Bundle::Name numbered(const std::string& scope, std::string_view kind, unsigned index,
-                      const std::string& stage) {
+                      const std::string& stage = "") {
   return {scope, fmt::format("{}{}_", kind, index), index == 0 ? "" : fmt::format("{} {}", kind, index),
           stage};
 }
@@ -73,8 +73,7 @@ PipelineSignals::PipelineSignals(const Parameters& parameters)
       bank_words_(parameters.banks.width_bytes / kWordBytes),
       issue_cycles_(parameters.warp_scheduler.issue_cycles) {
   for (unsigned index = 0; index < parameters.warp_scheduler.count; ++index) {
-    bundles_.push_back(&schedulers_.emplace_back(
-        numbered("warp_scheduler", "scheduler", index, fmt::format("scheduler {}", index))));
+    bundles_.push_back(&schedulers_.emplace_back(numbered("warp_scheduler", "scheduler", index)));
     scheduler_queues_.push_back(&queues_.add(fmt::format("scheduler{}_queue", index), 16, Radix::kDecimal));
   }
   add_slots(parameters.sm.max_warps);
@@ -86,9 +85,9 @@ PipelineSignals::PipelineSignals(const Parameters& parameters)
 
 void PipelineSignals::add_crossbar(const CrossbarParameters& crossbar) {
   for (unsigned slot = 0; slot < crossbar.slots; ++slot)
-    bundles_.push_back(&service_slots_.emplace_back(numbered("address_crossbar", "service_slot", slot, "")));
+    bundles_.push_back(&service_slots_.emplace_back(numbered("address_crossbar", "service_slot", slot)));
   for (unsigned lane = 0; lane < kWarpSize; ++lane)
-    addresses_[lane] = &lanes_.add(fmt::format("lane{}_address", lane), 32, Radix::kDecimal);
+    addresses_[lane] = &lanes_.add(fmt::format("lane{}_address", lane), 32, Radix::kDecimal, Drawing::kEdged);
   for (unsigned index = 0; index < kNamedCompletions; ++index)
     completed_.push_back(
         &completions_.add(fmt::format("completion{}_access_id", index), kIdBits, Radix::kDecimal));

@@ -42,10 +42,10 @@ struct IssueBundle : RequestBundle {
 struct CrossbarBundle : RequestBundle {
   using RequestBundle::RequestBundle;
   Signal& phase = add("phase", 8, Radix::kDecimal);
-  Signal& wavefront = add("wavefront", 16, Radix::kDecimal);
+  Signal& wavefront = add("wavefront", 16, Radix::kDecimal, Drawing::kEdged);
   Signal& conflict = add("conflict", 1, Radix::kFlag);
-  Signal& pending = add("pending", kWarpSize, Radix::kHex);
-  Signal& granted = add("granted", kWarpSize, Radix::kHex);
+  Signal& pending = add("pending", kWarpSize, Radix::kHex, Drawing::kEdged);
+  Signal& granted = add("granted", kWarpSize, Radix::kHex, Drawing::kEdged);
   Signal& broadcast = add("broadcast", kWarpSize, Radix::kHex);
   Signal& failed = add("failed", kWarpSize, Radix::kHex);
 };
@@ -82,11 +82,11 @@ struct BankBundle : Bundle {
   unsigned width;
   Signal& access_id = add("access_id", kIdBits, Radix::kDecimal);
   Signal& access = add("access", 8 * 6, Radix::kText);
-  Signal& row = add("row", 32, Radix::kDecimal);
+  Signal& row = add("row", 32, Radix::kDecimal, Drawing::kEdged);
   Signal& byte_enables = add("byte_enables", width, Radix::kBinary);
-  Signal& read_data = add("read_data", 8 * width, Radix::kHex);
-  Signal& write_data = add("write_data", 8 * width, Radix::kHex);
-  Signal& lanes = add("lanes", kWarpSize, Radix::kHex);
+  Signal& read_data = add("read_data", 8 * width, Radix::kHex, Drawing::kEdged);
+  Signal& write_data = add("write_data", 8 * width, Radix::kHex, Drawing::kEdged);
+  Signal& lanes = add("lanes", kWarpSize, Radix::kHex, Drawing::kEdged);
 };
 
 /// What all banks have in common.
@@ -169,19 +169,19 @@ class PipelineSignals {
   Bundle backlog_{{"warp_scheduler"}};
   Signal& shared_queue_ = backlog_.add("shared_queue", 16, Radix::kDecimal);
   std::vector<Signal*> scheduler_queues_;
-  MbarrierBundle mbarrier_{{"engines", "mbarrier_", "", "mbarrier"}};
-  CopyBundle bulk_load_{{"engines", "bulk_load_", "", "bulk load"}};
-  CopyBundle bulk_store_{{"engines", "bulk_store_", "", "bulk store"}};
+  MbarrierBundle mbarrier_{{"engines", "mbarrier_"}};
+  CopyBundle bulk_load_{{"engines", "bulk_load_"}};
+  CopyBundle bulk_store_{{"engines", "bulk_store_"}};
   std::deque<ServiceSlotBundle> service_slots_;
   CrossbarBundle crossbar_{{"address_crossbar", "", "", "crossbar"}};
   Bundle lanes_{{"address_crossbar", "", "the lanes' addresses", "crossbar"}};
   PerLane<Signal*> addresses_{};
-  AccessBundle bus_{{"address_crossbar", "return_bus_", "", "return bus"}};
+  AccessBundle bus_{{"address_crossbar", "return_bus_"}};
   Bundle completions_{{"address_crossbar"}};
   Signal& completion_count_ = completions_.add("completions", 16, Radix::kDecimal);
   std::vector<Signal*> completed_;
   std::deque<Result> results_;  ///< on their way back, in order
-  ArbiterBundle arbiter_{{"write_arbiter", "", "", "arbiter"}};
+  ArbiterBundle arbiter_{{"write_arbiter"}};
   CommandBundle command_{{"banks", "", "", "banks"}};
   std::deque<BankBundle> banks_;  ///< all banks' first port, then their second, and so on
   std::vector<Bundle*> bundles_;

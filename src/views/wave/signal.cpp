@@ -1,5 +1,7 @@
 #include "src/views/wave/signal.h"
 
+#include <algorithm>
+
 namespace smemsim::wave {
 namespace {
 
@@ -15,10 +17,18 @@ Word used_bits(unsigned value_bits, unsigned index) {
 
 }  // namespace
 
-Signal::Signal(std::string path, unsigned bits, Radix radix)
-    : path_(std::move(path)), radix_(radix), bits_(bits) {
+Signal::Signal(std::string path, unsigned bits, Radix radix, Drawing drawing)
+    : path_(std::move(path)), radix_(radix), drawing_(drawing), bits_(bits) {
   if (bits > kMostNumberBits) vector_.emplace(static_cast<int>(bits));
   rest();
+}
+
+// With the suffix, a script that looks for names by their ending does not find a signal twice.
+std::string Signal::name_of_copy() const {
+  if (drawing_ == Drawing::kPlain) return "";
+  std::string name = path_ + "_edged";
+  std::ranges::replace(name, '.', '_');
+  return name;
 }
 
 void Signal::trace_in(sc_core::sc_trace_file* file) const {
@@ -61,8 +71,8 @@ void Signal::rest() {
   }
 }
 
-Signal& Bundle::add(std::string_view name, unsigned bits, Radix radix) {
-  return signals_.emplace_back(name_.scope + '.' + name_.prefix + std::string(name), bits, radix);
+Signal& Bundle::add(std::string_view name, unsigned bits, Radix radix, Drawing drawing) {
+  return signals_.emplace_back(name_.scope + '.' + name_.prefix + std::string(name), bits, radix, drawing);
 }
 
 void Bundle::drive_until(Cycle end) {

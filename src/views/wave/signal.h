@@ -14,10 +14,15 @@ namespace smemsim::wave {
 
 enum class Radix : std::uint8_t { kFlag, kDecimal, kHex, kBinary, kText };
 
+/// A VCD has only changes, so the equal values of successive wavefronts merge in a viewer. For a signal that
+/// is `kEdged`, VcdJoiner adds a copy that keeps them apart.
+enum class Drawing : std::uint8_t { kPlain, kEdged };
+inline constexpr std::string_view kCopyScope = "drawn";
+
 /// A traced value. At rest a flag is 0, and any other signal is undriven (`z`).
 class Signal {
  public:
-  Signal(std::string path, unsigned bits, Radix radix);
+  Signal(std::string path, unsigned bits, Radix radix, Drawing drawing);
 
   void set(std::uint64_t number);
   /// Bits `32 * index` and up. Set all words, from the lowest on.
@@ -28,6 +33,8 @@ class Signal {
 
   /// `SCOPE.NAME`
   const std::string& path() const { return path_; }
+  /// Of its copy in kCopyScope; empty if it has none.
+  std::string name_of_copy() const;
   Radix radix() const { return radix_; }
   unsigned bits() const { return bits_; }
   void trace_in(sc_core::sc_trace_file* file) const;
@@ -36,6 +43,7 @@ class Signal {
  private:
   std::string path_;
   Radix radix_;
+  Drawing drawing_;
   unsigned bits_;
   /// SystemC traces a number faster than a logic vector, so the vector is only for 64 bits and more.
   /// A number that overflows its bits is written as `x`, which stands for `z` until VcdJoiner copies it.
@@ -51,8 +59,7 @@ class Bundle {
     std::string scope;
     std::string prefix{};  ///< of the signals' names
     std::string title{};   ///< of the group that a viewer folds them into; empty to keep them in view
-    /// The signals of one stage get their values together, and VcdJoiner draws an edge in all of them then.
-    /// Empty for signals that show a lasting state.
+    /// A change of any signal of a stage shows that a new wavefront is there. Only edged signals need it.
     std::string stage{};
   };
 
@@ -60,7 +67,7 @@ class Bundle {
   Bundle(const Bundle&) = delete;
   Bundle& operator=(const Bundle&) = delete;
 
-  Signal& add(std::string_view name, unsigned bits, Radix radix);
+  Signal& add(std::string_view name, unsigned bits, Radix radix, Drawing drawing = Drawing::kPlain);
   const Name& name() const { return name_; }
   const std::deque<Signal>& signals() const { return signals_; }
 

@@ -1,5 +1,7 @@
 #include "src/views/wave/vcd_joiner.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <istream>
 #include <ostream>
@@ -14,8 +16,9 @@ namespace smemsim::wave {
 namespace {
 
 constexpr std::size_t kBatchBytes = std::size_t{64} << 10;
-/// SystemC's codes are letters.
+// SystemC's codes are letters.
 constexpr char kClockCode = '!';
+constexpr char kCopyCodeSuffix = '+';
 /// The clock stops in a longer stretch without any change, which could otherwise fill a disk.
 constexpr Cycle kLongestClockedPause = 1000;
 
@@ -36,10 +39,8 @@ VcdJoiner::VcdJoiner(std::ostream& out, std::span<Bundle* const> bundles, std::s
     if (bundle->name().stage.empty()) continue;
     Stage& stage = stages_[bundle->name().stage];
     for (const Signal& signal : bundle->signals()) {
-      // A name needs the room of several cycles to be read.
-      Wire& wire = wires_[signal.path()] = {
-          .stage = &stage, .gets_edges = signal.bits() > 1 && signal.radix() != Radix::kText};
-      if (wire.gets_edges) stage.wires.push_back(&wire);
+      Wire& wire = wires_[signal.path()] = {.stage = &stage, .name_of_copy = signal.name_of_copy()};
+      if (!wire.name_of_copy.empty()) stage.copied.push_back(&wire);
     }
   }
 }
@@ -49,21 +50,28 @@ void VcdJoiner::copy_declarations(std::istream& part) {
        << " $end\n$timescale 1 ns $end\n";
   skip_past(part, "$scope");
   std::string scope;
+  std::string copies;
   for (std::string line; std::getline(part, line);) {
     if (line.starts_with("$upscope") && std::exchange(scope, "").empty()) break;
     out_ << line << '\n';
     std::istringstream words(line);
     std::string keyword;
     std::string word;
+    std::string bits;
     std::string code;
     words >> keyword >> word;
     if (keyword == "$scope" && words >> scope && scope == kClockScope)
       out_ << "$var wire 1 " << kClockCode << ' ' << kClock << " $end\n";
-    if (keyword != "$var" || !(words >> word >> code >> word)) continue;
-    if (const auto wire = wires_.find((scope + '.').append(word)); wire != wires_.end())
-      by_code_[code] = &wire->second;
+    if (keyword != "$var" || !(words >> bits >> code >> word)) continue;
+    const auto wire = wires_.find((scope + '.').append(word));
+    if (wire == wires_.end()) continue;
+    by_code_[code] = &wire->second;
+    if (const std::string& name = wire->second.name_of_copy; !name.empty()) {
+      copies += fmt::format("$var wire {} {}{} {} [{}:0] $end\n", bits, code, kCopyCodeSuffix, name,
+                            std::stoul(bits) - 1);
+    }
   }
-  out_ << "$enddefinitions $end\n";
+  out_ << "$scope module " << kCopyScope << " $end\n" << copies << "$upscope $end\n$enddefinitions $end\n";
 }
 
 void VcdJoiner::append(std::istream& part, Cycle start, CycleWindow window) {
@@ -113,12 +121,12 @@ void VcdJoiner::advance(Cycle time) {
   }
 }
 
-// VCD has only changes, so a value that a stage repeats passes through `z` in no time. GTKWave draws an edge
-// there, and whoever asks for the value at that time gets the later one.
+// Where a stage repeats a value, its copy passes through `z` in no time, and GTKWave draws an edge. The
+// signal itself does not, since a script could take that for two changes.
 void VcdJoiner::add_edges() {
   for (const auto& [name, stage] : stages_) {
     if (stage.changed_at != time_) continue;
-    for (const Wire* const wire : stage.wires) {
+    for (const Wire* const wire : stage.copied) {
       if (wire->change.empty() || wire->changed_at == time_) continue;
       changes_.append("bz").append(wire->change, wire->change.find(' ')).push_back('\n');
       changes_.append(wire->change).push_back('\n');
@@ -131,16 +139,17 @@ void VcdJoiner::add_change(std::string_view line) {
   if (line.empty()) return;
   const bool rests = line.starts_with("bZ") || line.starts_with("bx");
   const std::string code(line.substr(line.starts_with('b') ? line.find(' ') + 1 : 1));
+  const std::string change = rests ? "bz " + code : std::string(line);
+  changes_.append(change).push_back('\n');
   if (const auto known = by_code_.find(code); known != by_code_.end()) {
     Wire& wire = *known->second;
     wire.stage->changed_at = wire.changed_at = time_;
-    wire.change = wire.gets_edges && !rests ? line : "";
+    if (!wire.name_of_copy.empty()) {
+      wire.change = change + kCopyCodeSuffix;
+      changes_.append(wire.change).push_back('\n');
+      if (rests) wire.change.clear();
+    }
   }
-  if (rests) {
-    changes_ += "bz";
-    line.remove_prefix(std::min(line.find(' '), line.size()));
-  }
-  changes_.append(line).push_back('\n');
   if (changes_.size() >= kBatchBytes) flush();
 }
 

@@ -13,8 +13,8 @@
 namespace smemsim::wave {
 
 /// Joins the VCD files that SystemC writes, one a kernel and all with the same signals, on one time line.
-/// It leaves out SystemC's date and root scope, so that equal runs give equal files. It adds a clock, and an
-/// edge between the equal values of successive wavefronts.
+/// It leaves out SystemC's date and root scope, so that equal runs give equal files. It adds a clock, and the
+/// copies of edged signals.
 class VcdJoiner {
  public:
   /// The comment that must end each part. SystemC ignores a failed write, so only its absence shows one.
@@ -34,12 +34,12 @@ class VcdJoiner {
   struct Stage;
   struct Wire {
     Stage* stage = nullptr;
-    std::string change{};  ///< its latest, if that drives it and it gets edges
+    std::string name_of_copy{};
+    std::string change{};  ///< the copy's latest, if that drives it
     Cycle changed_at = kNever;
-    bool gets_edges = false;
   };
   struct Stage {
-    std::vector<Wire*> wires{};  ///< those that get edges
+    std::vector<Wire*> copied{};
     Cycle changed_at = kNever;
   };
 
