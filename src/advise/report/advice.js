@@ -189,9 +189,9 @@ function drawKernel(kernel, number) {
           kernel.launches > 1 && ` (${counted(kernel.launches, 'launch', 'launches')})`,
           kernel.launch_name !== '' && `, ${kernel.launches > 1 ? 'first ' : ''}in '${kernel.launch_name}'`),
       html('p', {}, kernel.findings.join(' ')),
-      html('table', {class: 'cards'},
+      kernel.instructions > 0 && html('div', {class: 'scroll'}, html('table', {},
           html('thead', {}, html('tr', {}, html('th', {}, 'choice'), headings.map(heading => html('th', {class: 'number'}, heading)))),
-          html('tbody', {}, html('tr', {}, html('td', {}, 'as it is'), cells(kernel.current)), rows)),
+          html('tbody', {}, html('tr', {}, html('td', {}, 'as it is'), cells(kernel.current)), rows))),
       steps, drawDropped(kernel.dropped), kernel.notes.map(note => html('p', {class: note.leaves_out_traffic ? 'warning' : 'note'}, note.text))), pictures);
   if (rows.length > 0) choose(0);
   whenLookChanges(drawPictures);
@@ -204,9 +204,10 @@ function drawRanking({opening, rows: [headings = [], ...rows]}) {
     html(tag, {class: column > 0 && column < headings.length - 1 && 'number', 'data-label': headings[column]}, texts[column] || null)));
   return (opening !== '' || rows.length > 0) && html('section', {id: 'ranking'}, html('p', {}, opening),
       html('div', {class: 'scroll'},
-          html('table', {class: 'cards'}, html('thead', {}, line('th', headings)), html('tbody', {}, rows.map(row => line('td', row))))));
+          html('table', {}, html('thead', {}, line('th', headings)), html('tbody', {}, rows.map(row => line('td', row))))));
 }
 
 filled(main, {}, [html('h1', {}, data.title), changesNote(),
   data.warning !== '' && html('p', {class: 'warning', role: 'alert'}, data.warning), data.ranking && drawRanking(data.ranking)]);
 data.kernels.forEach(drawKernel);
+fitTables();

@@ -144,7 +144,8 @@ function baselineControls() {
     table.refresh();
   };
   const words = html('p', {class: 'note comparison'});
-  updates.push(() => words.replaceChildren(html('span', {}, comparisonInWords())));
+  updates.push(() => words.replaceChildren(html('span', {}, comparisonInWords(),
+      data.summary && ' The summary keeps its own baseline, which --baseline sets.')));
   return [html('div', {class: 'controls'}, axes.filter(axis => varying.includes(axis) || baseline.has(axis)).map(axis =>
     chooser(`Baseline's ${axis.name}`, ['not chosen', ...axis.values], () => (baseline.get(axis) ?? -1) + 1, choose(axis)))), words];
 }
@@ -177,7 +178,7 @@ filled(main, {}, [
 function drawAll() {
   summaryView?.draw();
   update();
-  tables.forEach(one => one.fit());
+  tables.forEach(one => one.draw());
 }
 tables.forEach(one => one.refresh());
 drawAll();

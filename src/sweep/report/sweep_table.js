@@ -3,6 +3,7 @@
 // One with a `format` holds numbers, and `key` is its name in CSV. A value may be null.
 
 const ROWS_A_PAGE = 100;
+const MOST_PRINTED_ROWS = 2000;
 
 class Table {
   /** `shortcuts()` gives filters to offer as buttons, and `classOf(row)` a row's class. */
@@ -74,16 +75,21 @@ class Table {
   }
 
   show(page) {
+    this.page = clamp(page, 0, Math.ceil(this.chosen.length / ROWS_A_PAGE) - 1);
+    this.draw();
+    this.frame.scrollTop = 0;
+  }
+
+  /** Paper cannot turn pages, so it gets the rows from the first on. */
+  draw() {
     const total = this.chosen.length;
-    this.page = clamp(page, 0, Math.ceil(total / ROWS_A_PAGE) - 1);
-    const first = this.page * ROWS_A_PAGE;
-    const shown = this.chosen.slice(first, first + ROWS_A_PAGE);
+    const [first, most] = isPrinting() ? [0, MOST_PRINTED_ROWS] : [this.page * ROWS_A_PAGE, ROWS_A_PAGE];
+    const shown = this.chosen.slice(first, first + most);
     this.body.replaceChildren(...shown.map(row => this.lineOf(row)));
-    this.pager.hidden = total <= ROWS_A_PAGE;
+    this.pager.hidden = total <= most;
     this.count.textContent = (this.pager.hidden ? '' : `${grouped(first + 1)} to ${grouped(first + shown.length)} of `) +
         counted(total, 'row') + (total < this.rows.length ? `, out of ${grouped(this.rows.length)}` : '');
-    this.frame.scrollTop = 0;
-    this.fit();
+    fitTables(this.node);
   }
 
   /** The last cell of a row of the class `failed` also takes the empty cells before it. */
@@ -99,12 +105,6 @@ class Table {
       cells.at(-1).colSpan++;
     }
     return html('tr', {class: kind}, cells);
-  }
-
-  /** Where the columns do not fit side by side, each row wraps, with a label before each cell. */
-  fit() {
-    this.frame.classList.remove('wrapped');
-    this.frame.classList.toggle('wrapped', this.frame.scrollWidth > this.frame.clientWidth);
   }
 }
 

@@ -97,6 +97,16 @@ function copyable(text) {
   return html('div', {class: 'copyable'}, code, button);
 }
 
+/** Where the columns of a table in a `.scroll` do not fit side by side, its rows wrap, and each cell shows its `data-label`. */
+function fitTables(root = main) {
+  for (const {parentNode: frame} of root.querySelectorAll('.scroll > table')) {
+    frame.classList.remove('wrapped');
+    frame.classList.toggle('wrapped', frame.scrollWidth > frame.clientWidth);
+  }
+}
+
+const isPrinting = () => document.documentElement.classList.contains('printing');
+
 /** Calls `redraw` for a new width of the window, a new theme, and printing, which is always light. */
 function whenLookChanges(redraw) {
   let width = innerWidth;
@@ -109,3 +119,4 @@ function whenLookChanges(redraw) {
 }
 addEventListener('beforeprint', () => document.documentElement.classList.add('light', 'printing'));
 addEventListener('afterprint', () => document.documentElement.classList.remove('light', 'printing'));
+whenLookChanges(fitTables);

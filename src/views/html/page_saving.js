@@ -6,7 +6,7 @@
  * at that moment. Several drawings stand below each other, each under its `aria-label`.
  * - `title` heads the saved SVG and names the files. It is a text, or a function that gives one.
  * - `heading` is what the page shows in its place, if that differs, and `controls` stand beside it.
- * - `note`, a text or a function, says in the saved SVG what the figure means and leaves out.
+ * - `note`, a text or a function, says in the saved SVG what the figure means and leaves out. `data.warning` follows it.
  * - `table()` gives the data: a row of headings, then rows of numbers, booleans, texts and nulls.
  */
 function savable({title, heading = title, controls, note, table}, ...children) {
@@ -168,7 +168,7 @@ function standaloneSvg(figure, title, note) {
   }
   for (const one of figure.querySelectorAll('.legend')) sheet.addLegend(one.querySelectorAll(':scope > span'));
   sheet.height += 4;
-  for (const line of [note, ...data.changes ?? []].filter(Boolean))
+  for (const line of [note, data.warning, ...data.changes ?? []].filter(Boolean))
     sheet.addText(line, {size: 11, colour: '--muted'});
   document.documentElement.classList.remove('light');
   return sheet.text(title);

@@ -112,7 +112,7 @@ function listSection(id, title, {rows, count}, columns, rowAttributes = () => ({
       html('div', {class: 'heading'}, html('h2', {}, title),
           html('span', {class: 'note'}, count > rows.length ? `The first ${rows.length} of ${grouped(count)}.` : `All ${count}.`),
           csvButton(() => id, () => [keys, ...rows.map(row => keys.map(key => row[key]))])),
-      html('div', {class: 'scroll list'}, html('table', {class: 'cards'},
+      html('div', {class: 'scroll list'}, html('table', {},
           html('thead', {}, html('tr', {}, shown.map(([heading, kind]) => html('th', {class: kind}, heading)))),
           html('tbody', {}, rows.map((row, index) => html('tr', rowAttributes(index), shown.map(([heading, kind, cell]) =>
             html('td', {class: kind, 'data-label': heading}, cell(row)))))))));
@@ -231,6 +231,7 @@ if (accessWindow) accessWindow.moveAround(listedAccessOf(data.sites.rows[0]));
 
 drawnViews.push(...AccessView.all, ...[timelineView, accessWindow].filter(Boolean));
 const drawAll = () => drawnViews.forEach(view => view.draw());
+fitTables();
 drawAll();
 whenLookChanges(drawAll);
 document.addEventListener('keydown', AccessView.onKey);

@@ -105,7 +105,7 @@ class AccessWindow {
 
   draw() {
     this.width = widthOf(this.frame);
-    [this.left, this.pitch] = this.width < 700 ? [0, 31] : [Math.round(0.4 * this.width), 18];
+    [this.left, this.pitch] = this.width < 600 ? [0, 31] : [Math.round(0.4 * this.width), 18];
     const height = AXIS_HEIGHT + this.rows.length * this.pitch;
     const marks = cycleAxis({from: this.from, to: this.to, xOf: cycle => this.xOf(cycle), y: 13, top: AXIS_HEIGHT, bottom: height});
     this.axis = svg('g', {}, svg('rect', {class: 'backing', width: this.width, height: AXIS_HEIGHT}), marks.map(([, number]) => number));

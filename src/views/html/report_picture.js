@@ -156,6 +156,7 @@ class AccessView {
       table: () => this.table(),
     }, this.drawing, legend([
       ['var(--served)', 'served in this wavefront'], ['var(--waiting)', 'waiting'], ['var(--line)', 'already served'],
+      ...(picture.sections.length > 1 ? [['var(--card)', 'served later']] : []),
       ...(loses ? [['var(--purple)', 'its value is dropped']] : []),
     ]), this.limits);
     // A word joiner keeps a range such as 0-7 on one line.
