@@ -76,8 +76,7 @@ void write_ranking(std::ostream& out, const Ranking& ranking) {
 
 void write_kernel(std::ostream& out, const KernelAdvice& advice, const Advice& whole) {
   for (const std::string& finding : findings_of(advice, whole.board)) write_wrapped(out, "  ", finding);
-  out << '\n';
-  write_table(out, advice);
+  if (advice.profile->accesses != 0) write_table(out << '\n', advice);
   for (std::size_t index = 0; index < advice.choices.size(); ++index) {
     out << '\n';
     write_steps(out, index + 1, steps_of(advice.choices[index], *advice.profile, whole.chip.banks));

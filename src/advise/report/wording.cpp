@@ -148,6 +148,7 @@ std::string snippets_text(const KernelAdvice& advice) {
 }
 
 std::string gain_cell(const KernelAdvice& advice) {
+  if (advice.profile->accesses == 0) return "not simulated";
   if (advice.conflicts_cost_nothing()) return "leave it";
   if (!advice.choices.empty()) return shortened(summary_of(advice.choices.front()), kLongestList);
   if (advice.verdict() == Verdict::kUnavoidable) return "none can help";
@@ -249,7 +250,10 @@ Ranking ranking_of(const Advice& advice) {
     const auto if_timed = [&](const std::string& text) { return time.launches == 0 ? "" : text; };
     ranking.rows.push_back(
         {fmt::format("{}. {}", ranking.rows.size(), shortened(name_of(*kernel->profile), kLongestList)),
-         grouped(launches), grouped(std::llround(std::min(kernel->conflicts_of_all_blocks(), 1e18))),
+         grouped(launches),
+         kernel->profile->accesses == 0
+             ? ""
+             : grouped(std::llround(std::min(kernel->conflicts_of_all_blocks(), 1e18))),
          if_timed(duration_text(time.microseconds)), if_timed(duration_text(time.lost_microseconds)),
          time.microseconds > 0 ? percent(time.lost_microseconds / time.microseconds) : "",
          gain_cell(*kernel) + (kernel->is_complete() ? "" : " (incomplete)")});

@@ -305,7 +305,7 @@ std::vector<Note> LaunchedKernel::notes() const {
     notes.push_back(
         {is_one_of_many_
              ? "the counts cover only the blocks that ran of each launch, not its grid; --blocks picks "
-               "which, and --estimate gives the time of whole launches"
+               "which. Only an estimate (--estimate) is of whole launches"
              : fmt::format("the result covers {} of the grid's {}; --blocks picks which",
                            grouped(blocks_run_), counted(volume(launch.grid), "block"))});
   }
