@@ -6,7 +6,6 @@
 #include "src/advise/code.h"
 #include "src/support/text.h"
 #include "tests/advise/advised.h"
-#include "tests/common/browser.h"
 #include "tests/common/files.h"
 #include "tests/common/program.h"
 
@@ -203,57 +202,6 @@ TEST(AdviseCode, CompilesToTheMapThatWasScored) {
   EXPECT_TRUE(run_program({folder.path("map")}).out == program.expected);
   EXPECT_THAT(program.body,
               testing::AllOf(HasSubstr("[col ^ "), HasSubstr("[32 + 1]"), HasSubstr("Swizzle<2, 0, -4>")));
-}
-
-using AdvicePage = BrowserTest;
-
-TEST_F(AdvicePage, DrawsTheBanksBeforeAndAfterAndKeepsNamesAsText) {
-  const ScratchFolder folder;
-  advice_json({"-", "--html", folder.path("page.html")},
-              "region \"</script><b>\" offset=0 bytes=4096\n0-31 st.b32 [4 * tid]\n0 ld.b32 [128 * lane]\n");
-  const Visit page = visit(read_file(folder.path("page.html")), R"(
-      document.querySelectorAll('tr.choice')[1].click();
-      const loads = [...document.querySelectorAll('.pair svg')].map(
-          panel => [...panel.querySelectorAll('.load')].map(load => load.textContent).join(''));
-      return loads + ' ' + texts('.chosen label').trim();)");
-  EXPECT_EQ(page.result, "32," + std::string(32, '1') + " 2. pad </script><b>");
-  EXPECT_THAT(page.console, testing::IsEmpty());
-}
-
-TEST_F(AdvicePage, APatchIsShownCopiedAndSavedAsItIs) {
-  const ScratchFolder folder;
-  run_smemsim({"advise", "traces/transpose.trace", "--arch", "ada", "--html", folder.path("page.html")});
-  const Visit page = visit(read_file(folder.path("page.html")), R"(
-      const [kernel] = data.kernels, patch = '--- a.cu\n+++ a.cu\n@@ -1 +1 @@\n-\tt<b>[32];\r\n+\tt<b>[33];\r\n';
-      Object.assign(kernel.choices[0], {compiled: true, edit: {patch}});
-      kernel.dropped = [{summary: 'swizzle t', reason: 'it is slower', patch}];
-      main.replaceChildren();
-      drawKernel(kernel, 0);
-      let copied;
-      Object.defineProperty(navigator, 'clipboard', {value: {writeText: text => copied = text}});
-      all('.diff button')[0].click();
-      return [texts('.status'), texts('.steps .added').trim(), copied === patch, await saved(all('.save-diff')[0]) === patch,
-              texts('summary'), ...layoutFaults()];)");
-  EXPECT_EQ(page.result, "compiled and run;not compiled,+\tt<b>[33];,true,true,swizzle t: it is slower");
-  EXPECT_THAT(page.console, testing::IsEmpty());
-}
-
-TEST_F(AdvicePage, WideRowsStayReadableAndSave) {
-  const ScratchFolder folder;
-  for (const auto& [arch, banks] : {std::pair{"kepler", "banks.count=32"}, {"hopper", "banks.count=128"}}) {
-    run_smemsim({"advise", "traces/transpose.trace", "--arch", arch, "--set", banks, "--html",
-                 folder.path("page.html")});
-    const Visit page = visit(read_file(folder.path("page.html")), R"(
-        all('tr.choice').find(row => row.textContent.includes('swizzle')).click();
-        const lanes = all('.lane');
-        const copy = await savedSvg(all('figure')[0]);
-        all('.pair')[0].scrollIntoView();
-        return [lanes.length, lanes.every(lane => lane.getBoundingClientRect().height >= 10), tap(lanes[0].parentNode).split('\n')[0],
-                all('.alternatives').length, all('.copyable').length > 1, copy.textContent.includes('After: 1 wavefront'),
-                ...layoutFaults(), ...drawingFaults(copy)];)");
-    EXPECT_EQ(page.result, "64,true,lane 0,1,true,true") << arch;
-    EXPECT_THAT(page.console, testing::IsEmpty());
-  }
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+// The pages of `run` and `advise`.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -14,6 +15,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using ReportPage = BrowserTest;
+using AdvicePage = BrowserTest;
 
 constexpr const char* kTwoKernels =
     "kernel _Z4gemmIfEvPT_\n0-3 ld.b32 [128 * lane + 12]\n0-3 bar\n"
@@ -259,6 +261,73 @@ TEST_F(ReportPage, StaysUnderFiveMegabytesAndSaysWhatItLeftOut) {
   EXPECT_THAT(result_of(page),
               AllOf(HasSubstr("The first 100 of 151"), HasSubstr("Only the first 128 of its"),
                     HasSubstr("This page leaves out accesses")));
+}
+
+TEST_F(AdvicePage, DrawsTheBanksBeforeAndAfterAndKeepsNamesAsText) {
+  const ScratchFolder folder;
+  run_smemsim({"advise", "-", "--arch", "hopper", "--html", folder.path("page.html")},
+              "region \"</script><b>\" offset=0 bytes=4096\n0-31 st.b32 [4 * tid]\n0 ld.b32 [128 * lane]\n");
+  const Visit page = visit(read_file(folder.path("page.html")), R"(
+      document.querySelectorAll('tr.choice')[1].click();
+      const loads = [...document.querySelectorAll('.pair svg')].map(
+          panel => [...panel.querySelectorAll('.load')].map(load => load.textContent).join(''));
+      return loads + ' ' + texts('.chosen label').trim();)");
+  EXPECT_EQ(page.result, "32," + std::string(32, '1') + " 2. pad </script><b>");
+  EXPECT_THAT(page.console, testing::IsEmpty());
+}
+
+TEST_F(AdvicePage, APatchIsShownCopiedAndSavedAsItIs) {
+  const ScratchFolder folder;
+  run_smemsim({"advise", "traces/transpose.trace", "--arch", "ada", "--html", folder.path("page.html")});
+  const Visit page = visit(read_file(folder.path("page.html")), R"(
+      const [kernel] = data.kernels, patch = '--- a.cu\n+++ a.cu\n@@ -1 +1 @@\n-\tt<b>[32];\r\n+\tt<b>[33];\r\n';
+      Object.assign(kernel.choices[0], {compiled: true, edit: {patch}});
+      kernel.dropped = [{summary: 'swizzle t', reason: 'it is slower', patch}];
+      main.replaceChildren();
+      drawKernel(kernel, 0);
+      let copied;
+      Object.defineProperty(navigator, 'clipboard', {value: {writeText: text => copied = text}});
+      all('.diff button')[0].click();
+      return [texts('.status'), texts('.steps .added').trim(), copied === patch, await saved(all('.save-diff')[0]) === patch,
+              texts('summary'), ...layoutFaults()];)");
+  EXPECT_EQ(page.result, "compiled and run;not compiled,+\tt<b>[33];,true,true,swizzle t: it is slower");
+  EXPECT_THAT(page.console, testing::IsEmpty());
+}
+
+TEST_F(AdvicePage, WideRowsStayReadableAndSave) {
+  const ScratchFolder folder;
+  for (const auto& [arch, banks] : {std::pair{"kepler", "banks.count=32"}, {"hopper", "banks.count=128"}}) {
+    run_smemsim({"advise", "traces/transpose.trace", "--arch", arch, "--set", banks, "--html",
+                 folder.path("page.html")});
+    const Visit page = visit(read_file(folder.path("page.html")), R"(
+        all('tr.choice').find(row => row.textContent.includes('swizzle')).click();
+        const lanes = all('.lane');
+        const copy = await savedSvg(all('figure')[0]);
+        all('.pair')[0].scrollIntoView();
+        return [lanes.length, lanes.every(lane => lane.getBoundingClientRect().height >= 10), tap(lanes[0].parentNode).split('\n')[0],
+                all('.alternatives').length, all('.copyable').length > 1, copy.textContent.includes('After: 1 wavefront'),
+                ...layoutFaults(), ...drawingFaults(copy)];)");
+    EXPECT_EQ(page.result, "64,true,lane 0,1,true,true") << arch;
+    EXPECT_THAT(page.console, testing::IsEmpty());
+  }
+}
+
+TEST_F(AdvicePage, RanksKernelsAndGivesNoFiguresForALaunchThatCouldNotRun) {
+  const ScratchFolder folder;
+  const std::string launches =
+      folder.write("app.launches",
+                   fmt::format("version = 1\n[[launch]]\nname = 'a'\ncode = '{}'\ngrid = 1\nblock = [32, 8]\n"
+                               "[[launch]]\nname = 'b'\ncode = '{}'\ngrid = 1\nblock = 32\n",
+                               source_path("traces/transpose.ptx"), source_path("traces/histogram.ptx")));
+  const Outcome outcome = run_smemsim(
+      {"advise", launches, "--arch", "hopper", "--no-estimate", "--html", folder.path("page.html")});
+  EXPECT_THAT(outcome.out.substr(outcome.out.find("Kernel histogram")), testing::Not(HasSubstr("as it is")));
+  EXPECT_EQ(result_of(read_file(folder.path("page.html")), R"(
+      const drawing = await savedSvg(all('figure')[0]);
+      return [texts('#ranking td'), all('table').length, all('.wrapped').length === (innerWidth < 600 ? 2 : 0),
+              drawing.textContent.includes('INCOMPLETE'), ...layoutFaults()];)",
+                      {kLaptop, kPhone}),
+            "1. transpose;1;992;pad tile;2. histogram;1;;not simulated (incomplete),2,true,true");
 }
 
 }  // namespace

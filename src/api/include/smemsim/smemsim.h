@@ -255,8 +255,8 @@ struct KernelAdvice {
   std::vector<Choice> choices{};  ///< the best first
   std::vector<Note> notes{};
   bool complete = true;
-  bool patched =
-      false;  ///< `Advice::patch` holds its best choice; not if another kernel's changes the same code
+  /// `Advice::patch` holds its best choice. It does not if another kernel's choice changes the same code.
+  bool patched = false;
 };
 
 struct Advice {

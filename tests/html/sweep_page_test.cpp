@@ -1,15 +1,19 @@
 #include <fmt/format.h>
+#include <gmock/gmock.h>
 
 #include <regex>
 
+#include "src/support/text.h"
 #include "tests/common/browser.h"
-#include "tests/sweep/fixture.h"
+#include "tests/common/files.h"
+#include "tests/common/program.h"
 
 namespace smemsim::test {
 namespace {
 
 using testing::HasSubstr;
 using testing::IsEmpty;
+using Words = std::vector<std::string>;
 
 constexpr const char* kHelpers = R"(
     const field = label => all('label').findLast(one => one.firstChild.data === label && !one.hidden).lastChild;
@@ -26,10 +30,11 @@ class SweepPages : public BrowserTest {
  protected:
   /// What `script` returns on the page of a sweep over a trace of strided loads. No page may have a fault in
   /// its layout.
-  std::string seen(const Words& spec, const std::string& script,
+  std::string seen(Words spec, const std::string& script,
                    const std::vector<Screen>& screens = {kLaptop, kPhone}) {
     const std::string page = folder_.path("page.html");
-    const Outcome outcome = run_smemsim(Words{"sweep", trace_, "--html", page} + spec);
+    spec.insert(spec.begin(), {"sweep", trace_, "--html", page});
+    const Outcome outcome = run_smemsim(spec);
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     text_ = outcome.out;
     const std::string check = "[...layoutFaults(), ...cutOff()].forEach(fault => console.log(fault));";
@@ -43,7 +48,7 @@ class SweepPages : public BrowserTest {
     static const std::regex kEnd(R"(.* \d+\.\d +(-|\d+\.\d\d) *(.*))");
     std::string rows;
     std::smatch match;
-    for (const std::string& line : lines_of(text_)) {
+    for (const std::string& line : split(text_, '\n')) {
       if (std::regex_match(line, match, kEnd)) rows += fmt::format("{} {};", match.str(1), match.str(2));
     }
     return rows;
@@ -146,8 +151,9 @@ TEST_F(SweepPages, EveryRowCanBeReachedSortedFilteredAndSaved) {
       for (const shortcut of all('#rows .offers button')) seen.push((shortcut.click(), shortcut.textContent), column('STRIDE'));
       for (const text of ['STRIDE<=70 wavefronts = 2', 'REFUSED', 'bank-conflicts<1', 'nothing']) seen.push((filter(text), column('STRIDE')));
       filter('');
+      for (const event of ['beforeprint', 'afterprint']) seen.push((dispatchEvent(new Event(event)), all('#rows tbody tr').length));
       return [...seen, (await saved(all('#rows .save-csv')[0])).split('\n').length - 2].join('|');)"),
-            "101 to 135 of 135 rows|true|33|64|64|1 best|33|1 refused|-1|66;70|-1|33||135");
+            "101 to 135 of 135 rows|true|33|64|64|1 best|33|1 refused|-1|66;70|-1|33||135|100|135");
 }
 
 TEST_F(SweepPages, ComparesWithAnyBaselineAsTheTerminalDoes) {
@@ -158,9 +164,10 @@ TEST_F(SweepPages, ComparesWithAnyBaselineAsTheTerminalDoes) {
   const std::string rows = R"(
       return all('#rows tbody tr:not(.failed)').map(row =>
         `${texts('[data-label=speed-up]', row).replace('×', '') || '-'} ${row.lastChild.textContent};`).join('');)";
-  const auto expect_alike = [&](const Words& options, const std::string& choices) {
+  const auto expect_alike = [&](Words options, const std::string& choices) {
+    options.insert(options.begin(), grid.begin(), grid.end());
     const std::string chosen = seen(grid, choices + rows, {kLaptop});
-    EXPECT_EQ(seen(grid + options, rows, {kLaptop}), chosen);
+    EXPECT_EQ(seen(options, rows, {kLaptop}), chosen);
     EXPECT_EQ(compared_in_text(), chosen);
     EXPECT_THAT(chosen, HasSubstr("1.00 baseline"));
   };
