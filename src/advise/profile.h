@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "src/advise/excerpt.h"
@@ -36,6 +37,8 @@ struct Profile {
   /// The blocks of all launches and their repeats, for each block that was read.
   double blocks_per_block_read = 1;
   std::vector<EngineOperand> engine_operands{};
+  /// By the start of a tile, the widest access to it that the source has in code that did not run.
+  std::map<Address, unsigned> unrun_accesses{};
   Lifetimes lifetimes{};
   Excerpt excerpt{};  ///< its instructions have their places as sites
 

@@ -172,6 +172,8 @@ Region Region::part(Address from, Address to) const {
           .end = to,
           .earliest = from,
           .array = array,
+          .widest_access = unrun_access,
+          .unrun_access = unrun_access,
           .is_dynamic = is_dynamic,
           .is_exposed = is_exposed,
           .use = use,
@@ -207,6 +209,10 @@ std::vector<Region> regions_of(const Profile& profile) {
     region.earliest = region.array.name.empty() ? used : region.begin;
     used = region.end;
     region.is_exposed = is_exposed(region, profile.notes);
+    for (const auto& [start, bytes] : profile.unrun_accesses) {
+      if (region.contains(start)) region.unrun_access = std::max(region.unrun_access, bytes);
+    }
+    region.widest_access = std::max(region.widest_access, region.unrun_access);
   }
   return regions;
 }

@@ -44,6 +44,7 @@ struct Region {
   SharedArray array{};
   std::vector<const Pattern*> patterns{};
   unsigned widest_access = 1;  ///< in bytes
+  unsigned unrun_access = 1;   ///< it is at least this, for the sake of code that did not run
   bool is_dynamic = false;     ///< its array is `extern`, and gets its size from the launch
 
   std::vector<EngineOperand> engine_parts{};

@@ -69,7 +69,7 @@ void edit_with_progress(const Config& config, const std::string& path, const Inp
 /// GNU patch takes no file from a diff that leads out of its folder.
 bool leaves_folder(const advise::KernelAdvice* kernel) {
   return std::ranges::any_of(kernel->choices.front().edit->rewrite.edited_files(), [](const auto& file) {
-    const std::filesystem::path path(file.first);
+    const std::filesystem::path path(advise::path_for_patch(file.first));
     return path.is_absolute() || std::ranges::count(path, std::filesystem::path("..")) != 0;
   });
 }

@@ -15,7 +15,9 @@
 namespace smemsim::test {
 namespace {
 
+using testing::AllOf;
 using testing::Contains;
+using testing::Each;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
@@ -34,7 +36,8 @@ struct Edited {
   std::vector<std::string> obstacles;
 };
 
-/// Proposes edits for a source whose kernel makes the accesses of a trace.
+/// Proposes edits for a source whose kernel makes the accesses of a trace, all on a line that says `// runs`
+/// if it has one.
 Edited edited(const std::string& source, const std::string& trace = transposing(),
               const Definitions& definitions = {}, const std::string& kernel = "k") {
   const ScratchFolder folder;
@@ -47,6 +50,10 @@ Edited edited(const std::string& source, const std::string& trace = transposing(
   for (SharedArray& array : profile.kernel.arrays) {
     array.symbol = array.name;
     array.declared_at = {file, 1000};
+  }
+  if (const std::size_t mark = source.find("// runs"); mark != source.npos) {
+    const auto line = static_cast<std::uint32_t>(std::ranges::count(source.substr(0, mark), '\n') + 1);
+    for (Site& site : profile.places) site.where = {file, line};
   }
   const advise::Proposals proposals = advise::propose_edits(hopper, profile, nullptr);
   Edited result{{}, {}, proposals.obstacles};
@@ -97,6 +104,25 @@ TEST(Edits, PadInTheSourcesOwnTerms) {
       "struct S { float m[32][{{32|32 + 1}}]; };\n" + in_kernel("__shared__ S t; t.m[y][x] = t.m[x][y];"),
       "__device__ void f(float (*q)[{{32|32 + 1}}], float r[][{{32|32 + 1}}]) { q[0][1] = r[1][0]; }\n" +
           in_kernel("__shared__ float t[32][{{32|32 + 1}}]; f(t, t);"),
+      "namespace n { __shared__ float t[32][{{32|32 + 1}}]; }\n" + in_kernel("n::t[y][x] = n::t[x][y];"),
+      "template <int N> struct S { __device__ S() {} float m[N][{{N|N + 1}}]; };\n" +
+          in_kernel("__shared__ S<32> t; t.m[x][y] = 0;"),
+      "class S { public: __device__ float& at(int r, int c) { return m[r * {{32|(32 + 1)}} + c]; }\n"
+      "private: float m[32 * {{32|(32 + 1)}}]; };\n" +
+          in_kernel("__shared__ S t; t.at(x, y) = 0;"),
+      "struct S { float m[32 * {{32|(32 + 1)}}]; };\n" +
+          in_kernel("__shared__ S t; t.m[x * {{32|(32 + 1)}}] = 0;") +
+          "__global__ void other(Image* g) { g->m[threadIdx.x * 32] = 0; }",
+      "__shared__ float t[32 * {{32|(32 + 1)}}];\n" + in_kernel("t[x * {{32|(32 + 1)}}] = 0;") +
+          "__global__ void other(float* t) { t[threadIdx.x * 32] = 0; }",
+      "template <class T> struct Shared { __device__ operator T*() { extern __shared__ int t[]; return "
+      "(T*)t; } };\n" +
+          in_kernel("float* s = Shared<float>(); s[x * {{32|(32 + 1)}} + y] = 0;"),
+      in_kernel("__shared__ float t[2][16][{{32|32 + 1}}]; const int stage = 16 * {{32|(32 + 1)}};\n"
+                "unsigned base = (unsigned)__cvta_generic_to_shared(t);\n"
+                "unsigned to = base + (y * stage + x * {{32|(32 + 1)}} + 1) * sizeof(float);"),
+      "__device__ unsigned u32(void* p) { return __cvta_generic_to_shared(p); }\n" +
+          in_kernel("__shared__ float t[32][{{32|32 + 1}}]; copy(u32(t) + x * {{128|(128 + 4)}} + y * 4);"),
       in_kernel("__shared__ float t[32][{{32|32 + 1}}]; load_matrix_sync(a, &t[x][y], {{32|32 + 1}});"),
       in_kernel("__shared__ float t[32][{{32|32 + 1}}];\nauto f = [&](float* p, int n, int step) { for (; x "
                 "< n; ++x) p[x * step] = 0; };\n"
@@ -113,6 +139,8 @@ TEST(Edits, LeaveAConstantThatHasOtherWork) {
           in_kernel("__shared__ float t[32 * {{N|(N + 1)}}]; for (; x < N; ++x) t[x * {{N|(N + 1)}}] = 0;"),
       "#define N 32\n" + in_kernel("__shared__ float t[32 * {{N|(N + 1)}}]; t[x * {{N|(N + 1)}}] = 0;") +
           "void f() { k<<<1, N>>>(); }",
+      "#define N 32\n" + in_kernel("__shared__ float t[32 * {{N|(N + 1)}}]; t[x * {{N|(N + 1)}}] = 0;") +
+          "void f() { size_t bytes = N * sizeof(float); cudaMemcpy(a, b, bytes); }",
       "#define P 0\n" + in_kernel("__shared__ float t[32][{{32 + P|32 + P + 1}}]; t[x][y] = 0;") +
           "__global__ void other() { __shared__ int u[4][8 + P]; }"};
   for (const std::string& source : sources)
@@ -170,13 +198,14 @@ TEST(Edits, MoveTheLaterPartsOfABufferAndResizeItsLaunch) {
       "constexpr int kN = 32;\n" +
       in_kernel(
           "extern __shared__ float t[];\nfloat* a = t;\nint* b = (int*)&t[kN * {{kN|(kN + 1)}}];\n"
-          "a[x * {{kN|(kN + 1)}} + y] = b[x];") +
-      "void f(int bytes) { k<<<1, 32, {{bytes|bytes + 128}}>>>(); }";
+          "a[x * {{kN|(kN + 1)}} + y] = b[x];{{|\nstatic_assert(kN >= 32, \"this layout needs such a "
+          "size\");}}") +
+      "void f(int bytes) { k<<<1, 32, {{bytes|bytes + bytes / 128 * 4}}>>>(); }";
   const Edited result = edited(
       side_of(source, false),
       "shared float t[1056]\nfor r in 0..32\n0 st.b32 t[lane * 32 + r]\nend\n0 ld.b32 t[1024 + lane]\n");
   EXPECT_EQ(result.texts.at(0), side_of(source, true));
-  EXPECT_EQ(result.edits.at(0).added_dynamic_bytes, 128);
+  EXPECT_EQ(result.edits.at(0).added_dynamic_bytes, 132);
 }
 
 TEST(Edits, DoNotTouchAHelperThatOtherKernelsUse) {
@@ -185,6 +214,56 @@ TEST(Edits, DoNotTouchAHelperThatOtherKernelsUse) {
                                "__global__ void other(float* g) { f(g, 1); }");
   EXPECT_THAT(result.texts, IsEmpty());
   EXPECT_THAT(result.obstacles, Contains(HasSubstr("f also serves other")));
+}
+
+TEST(Edits, MapASubscriptWholeIfATermStepsOverRowsWithoutThePitch) {
+  for (const std::string index : {"y * 512 + x * 32", "x * 32 + 40", "both + y * 32"}) {
+    const std::string source =
+        in_kernel("__shared__ float t[1024]; int both = x * 32; g[both] = t[" + index + "];");
+    EXPECT_THAT(edited(source).texts,
+                AllOf(Contains(HasSubstr("t[t_index(" + index + ")]")), Each(Not(HasSubstr("(32 + 1)")))));
+  }
+}
+
+TEST(Edits, GuardARowThatTheyDoNotFollowEverywhere) {
+  for (const std::string use :
+       {"((float*)t)[x] = 0;", "((float*)t)[x * 32 + y] = 0;", "((float*)t)[x * M] = 0;"}) {
+    const std::string source =
+        "#define N 32\n#define M 32\n" + in_kernel("__shared__ float t[32][N]; t[x][y] = 0;" + use);
+    EXPECT_THAT(edited(source).texts, AllOf(Not(IsEmpty()), Each(HasSubstr("static_assert(N == 32")))) << use;
+  }
+}
+
+TEST(Edits, GrowASizeByTheFactorThatIsThePitch) {
+  const std::string source = "template <int M, int N>\n" +
+                             in_kernel("__shared__ float t[{{M|(M + 1)}} * N]; t[x * {{M|(M + 1)}}] = 0;");
+  EXPECT_EQ(edited(side_of(source, false), transposing(), {}, "void k<32, 32>(int, int)").texts.at(0),
+            side_of(source, true));
+}
+
+TEST(Edits, KeepTheVectorsOfCodeThatDidNotRunAligned) {
+  for (const std::string use : {"*(float4*)&t[x][y] = v;", "VECTOR(t[x][y]) = v;"}) {
+    const std::string source =
+        "#define VECTOR(e) reinterpret_cast<float4*>(&(e))[0]\n" +
+        in_kernel("__shared__ float t[32][{{32|32 + 4}}];\nt[x][y] = 0; // runs\nif (x < 0) " + use);
+    const Edited result = edited(side_of(source, false));
+    EXPECT_EQ(result.texts.at(0), side_of(source, true));
+    EXPECT_THAT(result.texts, Each(Not(HasSubstr("& 31"))));
+  }
+}
+
+TEST(Edits, AreNotMadeWhereCodeThatDidNotRunIsOutOfSight) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"memcpy(g, t, 4096);", "k.cu:5 hands t to memcpy"},
+      {"load_matrix_sync(a, &t[x][0], y);", "k.cu:5 hands t to load_matrix_sync"},
+      {"f(g, x);", "k.cu:5 gives f other memory"}};
+  for (const auto& [use, obstacle] : cases) {
+    const Edited result =
+        edited("__device__ float f(float* p, int i) { return p[i * 32]; }\n" +
+               in_kernel("__shared__ float t[32][32];\nf(&t[0][0], x); // runs\nif (x < 0) " + use));
+    EXPECT_THAT(result.texts, IsEmpty()) << use;
+    EXPECT_THAT(result.obstacles, Contains(HasSubstr(obstacle)));
+  }
 }
 
 TEST(Edits, DoNotSwizzleWhatIsIndexedOutOfSight) {

@@ -37,7 +37,7 @@ class ConstantFinder {
   }
 
  private:
-  /// The host may use a pad, and may work out bytes.
+  /// The host may use a pad freely. A pitch may also be that of its own arrays.
   bool serves_only_layout(const Definition& constant, bool is_pad, unsigned depth) const {
     return depth <= kDeepest && std::ranges::all_of(code_.uses_of(constant), [&](TokenId use) {
              const auto holds_use = [&](TokenRange text) { return text.contains(use); };
@@ -53,11 +53,9 @@ class ConstantFinder {
              const TokenRange statement{code_.statement_start(outermost), code_.expression_end(outermost)};
              if (code_[statement.begin] == "static_assert") return true;
              const cuda::SourceFunction* const function = code_.function_around(use);
-             if (function != nullptr && !runs_on_device(*function))
-               return is_pad || code_.holds(statement, "sizeof");
+             if (is_pad && function != nullptr && !runs_on_device(*function)) return true;
              const Definition* const user = definition_around(use, statement);
-             return user != nullptr &&
-                    serves_only_layout(*user, is_pad || code_.holds(statement, "sizeof"), depth + 1);
+             return user != nullptr && serves_only_layout(*user, is_pad, depth + 1);
            });
   }
 

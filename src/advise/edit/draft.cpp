@@ -8,6 +8,18 @@
 
 namespace smemsim::advise {
 
+bool TileChange::covers(const Use& use) const {
+  return region->use == 0 || use.places.empty() ||
+         std::ranges::any_of(region->places(), [&](std::size_t place) { return use.places.contains(place); });
+}
+
+bool TileChange::covers(const View& view) const {
+  const auto is_own = [&](const Use& use) { return covers(use); };
+  return std::ranges::all_of(view.uses, is_own) || std::ranges::any_of(view.uses, [&](const Use& use) {
+           return is_own(use) && !use.places.empty() && (!use.is_flat || view.extents.size() == 1);
+         });
+}
+
 // New lines end as the file's first does.
 void Draft::put(TokenId near, std::string_view old, std::string text) {
   const auto& [path, contents] = code_.file_of(near);
@@ -33,13 +45,15 @@ void Draft::replace(TokenRange old, const std::string& text) {
   places_.push_back(old.begin);
 }
 
-void Draft::guard(TokenRange text, const std::string& condition) {
-  if (text.size() <= 1 && !code_[text.begin].is_name()) return;
+bool Draft::guard(TokenRange text, const std::string& condition) {
+  if (text.size() <= 1 && !code_[text.begin].is_name()) return true;
+  const cuda::SourceFunction* const function = code_.function_around(text.begin);
+  if (function != nullptr && !function->body.contains(text.begin)) return false;
   TokenId end = text.begin;
   while (code_[code_[end].parent].is_any_of({"(", "["})) end = code_[end].parent;
   const TokenId start = code_.statement_start(end);
   while (code_[end = code_.expression_end(end)] == ",") ++end;
-  if (code_[end] != ";") return;
+  if (code_[end] != ";" || code_[end + 1] == "else" || !code_[end].is_active) return false;
   const std::string_view lead = lead_of(start);
   const std::string gap = code_[end + 1].line == code_[end].line || code_[end].directive != kNoToken
                               ? " "
@@ -50,6 +64,39 @@ void Draft::guard(TokenRange text, const std::string& condition) {
   const std::string_view rest = after.substr(0, after.find_first_of("\r\n"));
   put(end, after.substr(gap != " " && trim(rest).starts_with("//") ? rest.size() : 0, 0),
       fmt::format("{}static_assert({}, \"this layout needs such a size\");", gap, condition));
+  return true;
+}
+
+bool Draft::spells_row(const TileChange& change, TokenRange text) {
+  const Terms terms(code_);
+  return std::ranges::any_of(rows_[&change].spellings,
+                             [&](TokenRange row) { return terms.roots_of(row) == terms.roots_of(text); });
+}
+
+void Draft::fix_row(const TileChange& change, RowNeed need) {
+  rows_[&change].need = std::max(rows_[&change].need, need);
+}
+
+void Draft::guard_rows(std::span<const TileChange> changes, const Terms::Changes& constants) {
+  const Terms terms(code_);
+  for (const TileChange& change : changes) {
+    Row& row = rows_[&change];
+    std::erase_if(row.spellings, [&](TokenRange text) { return !terms.of(text); });
+    std::ranges::sort(row.spellings, {}, &TokenRange::begin);
+    for (const TokenRange text : row.spellings) {
+      if (terms.roots_of(text) != terms.roots_of(row.spellings.front())) row.need = RowNeed::kSame;
+    }
+    std::set<std::set<const Definition*>> guarded;
+    guarded.emplace();
+    for (const TokenRange text : row.spellings) {
+      const std::set<const Definition*> roots = terms.roots_of(text);
+      if (row.need == RowNeed::kNone || guarded.contains(roots)) continue;
+      const std::int64_t length = terms.of(text).value_or(0) + terms.growth_of(text, constants);
+      if (guard(text, fmt::format("{} {} {}", terms.operand(text),
+                                  row.need == RowNeed::kSame ? "==" : ">=", length)))
+        guarded.insert(roots);
+    }
+  }
 }
 
 std::string Draft::index_function(const std::string& tile, const std::string& value, TokenId use) {
@@ -62,9 +109,11 @@ std::string Draft::index_function(const std::string& tile, const std::string& va
     const std::string name = number == 1 ? tile + "_index" : fmt::format("{}_index{}", tile, number);
     if (!is_taken(name)) function = {name, tile};
   }
+  // It stands outside all classes and namespaces, so that each later use can call it.
   const cuda::SourceFunction* const around = code_.function_around(use);
-  if (code_[use].is_active)
-    function.before = std::min(function.before, around != nullptr ? around->begin : code_[use].directive);
+  TokenId before = around != nullptr ? around->begin : std::min(code_[use].directive, use);
+  while (code_[before].parent != kNoToken) before = code_.statement_start(code_[before].parent);
+  if (code_[use].is_active) function.before = std::min(function.before, before);
   return function.name;
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
 #include "src/advise/edit/constants.h"
@@ -17,32 +16,41 @@ using enum Pitch::Role;
 
 constexpr std::size_t kMostPitches = 3;
 
-bool is_on_line(const SourceCode& code, const Use& use, const Location& line) {
-  TokenId outermost = use.name;
-  while (code[code[outermost].parent].is_any_of({"(", "["})) outermost = code[outermost].parent;
-  return line.line >= code[code.statement_start(outermost)].line && line.line <= code[use.whole.end].line &&
-         std::filesystem::path(line.file).filename() ==
-             std::filesystem::path(code.file_of(use.name).path).filename();
-}
-
-bool is_at_site(const SourceCode& code, const Tile& tile, const Site& site) {
-  const auto is_there = [&](const Use& use) {
-    const auto is_here = [&](const Location& line) { return is_on_line(code, use, line); };
-    return !use.makes_view && (is_here(site.where) || std::ranges::any_of(site.stack, is_here));
-  };
-  return std::ranges::any_of(tile.views,
-                             [&](const View& view) { return std::ranges::any_of(view.uses, is_there); });
-}
-
 bool has_last_subscript(const View& view, const Use& use) {
   return !use.subscripts.empty() && (use.is_flat || use.subscripts.size() == view.extents.size());
+}
+
+unsigned pointee_bytes(const SourceCode& code, const View& view, const Use& use) {
+  const unsigned cast_bytes = bytes_of_type(code, use.cast.type);
+  return cast_bytes != 0 ? cast_bytes : view.element_bytes;
+}
+
+/// What a pitch in its subscript most likely counts: an address is mostly `(row * pitch + col) * sizeof(T)`.
+unsigned unit_of(const Tile& tile, const Use& use) {
+  return use.is_address && use.unit_bytes == 1 ? tile.own().element_bytes : use.unit_bytes;
+}
+
+/// The proof says nothing of code that did not run, so there an edit must see all that a use does.
+void check_unrun(const SourceCode& code, const TileChange& change, const View& view, const Use& use) {
+  if (use.has_run || !use.is_pointer || use.makes_view) return;
+  const auto is_start = [&](const Use& pointer) {
+    return std::ranges::all_of(pointer.subscripts,
+                               [&](TokenRange text) { return Terms(code).of(text) == 0; });
+  };
+  const auto is_unknown = [&](TokenRange stride) { return !Terms(code).of(stride); };
+  const std::string_view callee = call_around(code, use).name;
+  const bool hands_on_all = is_start(use) && (!view.made_by || is_start(*view.made_by)) && !callee.empty() &&
+                            !callee.starts_with("atomic");
+  if (use.strides.empty() ? hands_on_all : std::ranges::any_of(use.strides, is_unknown))
+    throw NotEditable(fmt::format("{} hands {} to {}, and no run shows what that does with it",
+                                  to_string(code.place_of(use.name)), change.region->array.name, callee));
 }
 
 /// Collects the places that must change with the pitches of some tiles, and changes the subscripts.
 class Planning {
  public:
-  Planning(const SourceCode& code, std::span<const TileChange> changes, Draft& draft)
-      : code_(code), terms_(code), draft_(draft) {
+  Planning(const SourceCode& code, const Profile& profile, std::span<const TileChange> changes, Draft& draft)
+      : code_(code), profile_(profile), terms_(code), draft_(draft) {
     for (const TileChange& change : changes) {
       for (const Tile* const tile : change.tiles) {
         for (const View& view : tile->views) {
@@ -57,7 +65,15 @@ class Planning {
     if (map.origin != tile.start)
       throw NotEditable("the map does not count from the start of " + change.region->array.name);
     for (const View& view : tile.views) {
-      if (map.pads()) add_padding(change, view);
+      const bool is_mixed =
+          !std::ranges::all_of(view.uses, [&](const Use& use) { return change.covers(use); });
+      for (const Use& use : view.uses) {
+        check_unrun(code_, change, view, use);
+        if (is_mixed && !use.has_run)
+          throw NotEditable(to_string(code_.place_of(use.name)) +
+                            " did not run, so it may serve any use of the buffer");
+      }
+      if (map.pads()) add_padding(change, tile, view);
     }
     if (!map.xors.empty()) swizzle_subscripts(code_, change, tile, draft_);
   }
@@ -77,6 +93,11 @@ class Planning {
       if (std::ranges::none_of(uses_, is_inside) &&
           std::ranges::none_of(declared_in_, [&](auto* own) { return own == around; }))
         throw NotEditable(fmt::format("{} also serves {}", code_[name].text, code_[around->name].text));
+      const TokenRange call{caller, code_.after(code_.after_angles(caller + 1))};
+      const auto is_argument = [&](TokenRange use) { return call.contains(use.begin); };
+      if (macro == nullptr && std::ranges::none_of(uses_, is_argument) && !has_run(call))
+        throw NotEditable(
+            fmt::format("{} gives {} other memory", to_string(code_.place_of(caller)), code_[name].text));
     }
   }
 
@@ -91,36 +112,45 @@ class Planning {
  private:
   bool takes_pointer(const cuda::SourceFunction& function) const { return callees_.contains(&function); }
 
-  void add_pitch(TokenRange text, Pitch::Role role, const Padding& padding, unsigned unit) {
-    if (unit == 0 || padding.bytes % static_cast<int>(unit) != 0)
+  bool has_run(TokenRange text) const {
+    const auto is_here = [&](const Location& line) { return is_on_line(code_, text, line); };
+    return std::ranges::any_of(profile_.places,
+                               [&](const Site& site) { return std::ranges::any_of(site.stack, is_here); });
+  }
+
+  void add_pitch(TokenRange text, Pitch::Role role, const TileChange& change, unsigned unit) {
+    const int bytes = change.map.padding.bytes;
+    if (unit == 0 || bytes % static_cast<int>(unit) != 0)
       throw NotEditable("the pad is no whole number of elements");
-    if (!text.empty()) pitches_.push_back({text, role, padding.bytes / static_cast<int>(unit)});
+    if (text.empty()) return;
+    pitches_.push_back({text, role, bytes / static_cast<int>(unit)});
+    draft_.note_row(change, text);
   }
 
   bool is_pitch(TokenRange text, unsigned unit, const Padding& padding) const {
     return terms_.of(text).value_or(0) * unit == padding.row_bytes;
   }
 
-  void add_padding(const TileChange& change, const View& view) {
+  void add_padding(const TileChange& change, const Tile& tile, const View& view) {
     const Padding& padding = change.map.padding;
-    const std::uint32_t row = row_bytes_of(terms_, view, *change.region);
-    if (row == padding.row_bytes) add_pitch(view.extents.back(), kExtent, padding, view.element_bytes);
+    const std::uint32_t row = change.covers(view) ? row_bytes_of(terms_, view, *change.region) : 0;
+    if (row == padding.row_bytes) add_pitch(view.extents.back(), kExtent, change, view.element_bytes);
     if (row % padding.row_bytes != 0)
       throw NotEditable("the padding does not follow the rows of " + change.region->array.name);
     if (row > padding.row_bytes) {
       const auto extra = static_cast<std::int64_t>(row / padding.row_bytes) * padding.bytes;
       draft_.replace(view.extents.back(),
-                     grown(code_, view.extents.back(), view.element_bytes, extra, padding, draft_));
+                     grown(code_, view.extents.back(), view.element_bytes, extra, change, draft_));
     }
     const bool knows_rows = view.made_by && row_starts_.contains(view.made_by->name);
     for (const Use& use : view.uses) {
-      const unsigned cast_bytes = bytes_of_type(code_, use.cast.type);
-      if (use.cast.extents.size() > 1 && is_pitch(use.cast.extents.back(), cast_bytes, padding))
-        add_pitch(use.cast.extents.back(), kExtent, padding, cast_bytes);
-      const unsigned pointee_bytes = cast_bytes != 0 ? cast_bytes : view.element_bytes;
+      if (!change.covers(use)) continue;
+      const unsigned pointee = pointee_bytes(code_, view, use);
+      if (use.cast.extents.size() > 1 && is_pitch(use.cast.extents.back(), pointee, padding))
+        add_pitch(use.cast.extents.back(), kExtent, change, pointee);
       for (const TokenRange stride : use.strides) {
-        if (!is_pitch(stride, pointee_bytes, padding)) continue;
-        add_pitch(stride, kArgument, padding, pointee_bytes);
+        if (!is_pitch(stride, pointee, padding)) continue;
+        add_pitch(stride, kArgument, change, pointee);
         row_starts_.insert(use.name);
       }
       const bool is_by_rows = row == padding.row_bytes && !use.is_flat;
@@ -128,32 +158,66 @@ class Planning {
         row_starts_.insert(use.name);
       if (!change.map.xors.empty() || is_by_rows || use.makes_tile || !has_last_subscript(view, use))
         continue;
-      if (add_factors(use, padding)) {
-        row_starts_.insert(use.name);
-      } else if (!knows_rows) {
+      const std::optional<std::vector<Factor>> factors = row_factors(use, unit_of(tile, use), padding);
+      if (!factors || (factors->empty() && !knows_rows)) {
         map_last_subscript(code_, change, view, use, draft_);
+        continue;
       }
+      for (const auto& [text, unit] : *factors) add_pitch(text, kFactor, change, unit);
+      if (!factors->empty()) row_starts_.insert(use.name);
     }
   }
 
-  bool add_factors(const Use& use, const Padding& padding) {
-    const std::size_t before = pitches_.size();
-    const auto serves_only_tiles = [&](const Definition& definition) {
-      return std::ranges::all_of(code_.uses_of(definition), [&](TokenId mention) {
-        return std::ranges::any_of(uses_, [&](TokenRange text) { return text.contains(mention); });
-      });
-    };
-    terms_.for_each_product(
-        use.subscripts.back(), serves_only_tiles, [&](const std::vector<TokenRange>& factors) {
-          const auto pitch = std::find_if(factors.rbegin(), factors.rend(), [&](TokenRange text) {
-            return is_pitch(text, use.unit_bytes, padding);
-          });
-          if (pitch != factors.rend()) add_pitch(*pitch, kFactor, padding, use.unit_bytes);
-        });
-    return pitches_.size() != before;
+  struct Factor {
+    TokenRange text;
+    unsigned unit;
+  };
+
+  bool serves_only_tiles(const Definition* definition) const {
+    return std::ranges::all_of(code_.uses_of(*definition), [&](TokenId mention) {
+      return std::ranges::any_of(uses_, [&](TokenRange text) { return text.contains(mention); });
+    });
+  }
+
+  /// The factor that is the length of a row, also within a constant such as `STAGE = ROWS * PITCH`.
+  std::optional<Factor> pitch_among(std::vector<TokenRange> factors, unsigned unit, const Padding& padding,
+                                    bool may_enter = true) const {
+    std::ranges::reverse(factors);
+    for (const TokenRange factor : factors) {
+      if (is_pitch(factor, unit, padding)) return Factor{factor, unit};
+    }
+    for (const TokenRange factor : factors) {
+      const Definition* const constant = may_enter && terms_.of(factor) ? terms_.named_by(factor) : nullptr;
+      if (constant == nullptr || !serves_only_tiles(constant) || terms_.terms_of(constant->value).size() > 1)
+        continue;
+      const std::vector<TokenRange> inner = terms_.factors_of(code_.without_parentheses(constant->value));
+      if (const auto found = inner.size() > 1 ? pitch_among(inner, unit, padding, false) : std::nullopt)
+        return found;
+    }
+    return std::nullopt;
+  }
+
+  /// The pitch in each term of a flat subscript that steps over rows. Nothing if such a term has none.
+  std::optional<std::vector<Factor>> row_factors(const Use& use, unsigned element,
+                                                 const Padding& padding) const {
+    std::vector<Factor> found;
+    bool has_all = true;
+    terms_.for_each_product(use.subscripts.back(), [&](const Terms::Product& product) {
+      const std::int64_t bytes = product.step * use.unit_bytes;
+      if (product.step != 0 && bytes < padding.row_bytes) return true;
+      std::optional<Factor> pitch = pitch_among(product.factors, use.unit_bytes, padding);
+      if (!pitch) pitch = pitch_among(product.factors, element, padding);
+      const bool is_own =
+          std::ranges::all_of(product.within, [&](auto* name) { return serves_only_tiles(name); });
+      if (pitch && is_own) found.push_back(*pitch);
+      has_all &= pitch ? is_own : product.step == 0;
+      return false;
+    });
+    return has_all ? std::optional(found) : std::nullopt;
   }
 
   const SourceCode& code_;
+  const Profile& profile_;
   Terms terms_;
   Draft& draft_;
   std::vector<TokenRange> uses_;
@@ -171,34 +235,21 @@ void write_pitch(const SourceCode& code, const Pitch& pitch, std::int64_t by, Dr
   draft.replace(pitch.text, is_bare ? '(' + *text + ')' : *text);
 }
 
-/// XOR shuffles within blocks, so an array of another size would be left.
-void guard_swizzle(const SourceCode& code, const TileChange& change, const Tile& tile, Draft& draft) {
-  const View& own = tile.own();
-  if (change.map.xors.empty() || own.extents.empty() || own.extents.back().empty()) return;
-  const Terms terms(code);
-  const TokenRange extent = own.extents.back();
-  const std::int64_t block =
-      (std::int64_t{1} << std::bit_width(change.map.xors.targets())) / own.element_bytes;
-  const std::int64_t pad =
-      own.extents.size() > 1 ? change.map.padding.bytes / static_cast<int>(own.element_bytes) : 0;
-  const std::int64_t length = terms.of(extent).value_or(0) + pad;
-  const std::string text = pad == 0 ? terms.operand(extent) : terms.changed(extent, pad).value_or("");
-  if (text.empty() || length % block != 0 || text.find_first_not_of("0123456789+*() ") == text.npos) return;
-  draft.guard(extent, fmt::format("{} % {} == 0",
-                                  pad == 0 || text.find(' ') == text.npos ? text : '(' + text + ')', block));
-}
-
 }  // namespace
 
 std::vector<const Tile*> Editor::tiles_of(const Region& region, bool is_reused) const {
   const std::vector<std::size_t> places = region.places();
   std::vector<const Tile*> found;
   for (const Tile& tile : tiles_) {
-    const auto is_at = [&](std::size_t place) { return is_at_site(code_, tile, profile_.places[place]); };
+    const auto is_here = [&](const Use& use) {
+      return !use.makes_view &&
+             std::ranges::any_of(places, [&](std::size_t place) { return use.places.contains(place); });
+    };
+    const auto has_use_here = [&](const View& view) { return std::ranges::any_of(view.uses, is_here); };
     const bool is_only_a_base =
         tile.views.size() == 1 && std::ranges::all_of(tile.own().uses, &Use::makes_view);
     if (tile.start != region.array.offset || tile.own().extents.empty() || is_only_a_base) continue;
-    if (!is_reused || std::ranges::any_of(places, is_at)) found.push_back(&tile);
+    if (!is_reused || std::ranges::any_of(tile.views, has_use_here)) found.push_back(&tile);
   }
   return found;
 }
@@ -206,19 +257,23 @@ std::vector<const Tile*> Editor::tiles_of(const Region& region, bool is_reused) 
 std::vector<std::uint32_t> Editor::pitches_of(const Region& region,
                                               std::span<const Tile* const> tiles) const {
   const Terms terms(code_);
+  const TileChange any{&region};
   std::map<std::int64_t, unsigned> votes;
   std::vector<std::uint32_t> pitches;
   for (const Tile* const tile : tiles) {
     for (const View& view : tile->views) {
-      if (const std::uint32_t row = row_bytes_of(terms, view, region)) votes[row] += view.uses.size() + 1;
+      const std::uint32_t row = row_bytes_of(terms, view, region);
+      if (row != 0 && any.covers(view)) votes[row] += view.uses.size() + 1;
       for (const Use& use : view.uses) {
+        if (!any.covers(use)) continue;
+        for (const TokenRange stride : use.strides)
+          ++votes[terms.of(stride).value_or(0) * pointee_bytes(code_, view, use)];
         if (!has_last_subscript(view, use)) continue;
-        terms.for_each_product(
-            use.subscripts.back(), [](const Definition&) { return true; },
-            [&](const auto& factors) {
-              for (const TokenRange factor : factors)
-                votes[terms.of(factor).value_or(0) * use.unit_bytes] += factors.size() > 1 ? 1 : 0;
-            });
+        terms.for_each_product(use.subscripts.back(), [&](const Terms::Product& product) {
+          for (const TokenRange factor : product.factors)
+            votes[terms.of(factor).value_or(0) * unit_of(*tile, use)] += product.factors.size() > 1 ? 1 : 0;
+          return true;
+        });
       }
     }
   }
@@ -235,7 +290,7 @@ std::vector<std::uint32_t> Editor::pitches_of(const Region& region,
 
 SourceEdit Editor::edit(std::span<const TileChange> changes, bool may_change_constants) const {
   Draft draft(code_);
-  Planning planning(code_, changes, draft);
+  Planning planning(code_, profile_, changes, draft);
   SourceEdit edit;
   for (const TileChange& change : changes) {
     if (change.tiles.empty())
@@ -244,7 +299,6 @@ SourceEdit Editor::edit(std::span<const TileChange> changes, bool may_change_con
     for (const Tile* const tile : change.tiles) {
       planning.note_views(*tile);
       planning.add(change, *tile);
-      guard_swizzle(code_, change, *tile, draft);
     }
     if (!change.map.xors.empty()) edit.form = Form::kSubscripts;
   }
@@ -255,7 +309,7 @@ SourceEdit Editor::edit(std::span<const TileChange> changes, bool may_change_con
 
   Terms::Changes constants;
   if (may_change_constants && edit.form == Form::kPitch)
-    constants = constants_for(code_, planning.pitches(), sizes_of(tiles_, changes));
+    constants = constants_for(code_, planning.pitches(), sizes_of(code_, tiles_, profile_, changes));
   for (const auto& [constant, by] : constants)
     draft.replace(constant->value, changed_constant(code_, *constant, by).value());
   for (const Pitch& pitch : planning.pitches()) {
@@ -265,6 +319,7 @@ SourceEdit Editor::edit(std::span<const TileChange> changes, bool may_change_con
     write_pitch(code_, pitch, left, draft);
   }
   const AddedRoom room = make_room(code_, tiles_, profile_, changes, constants, draft);
+  draft.guard_rows(changes, constants);
   edit.added_dynamic_bytes = room.dynamic_bytes;
   edit.resizes_launch = room.resizes_launch;
   edit.rewrite = draft.finish();

@@ -45,6 +45,16 @@ std::string lack_of_gain(const Choice& current, const Choice& choice) {
   return saves_many ? "" : "it saves few wavefronts, and makes the blocks that ran no faster";
 }
 
+/// An edit resizes only the launches of its own kernel's name. Empty if no other needs that.
+std::string harm_to_others(const Edit& edit, const std::string& kernel) {
+  const auto other = std::ranges::find_if(edit.other_kernels, [&](const std::string& name) {
+    return plain_kernel_name(name) != plain_kernel_name(kernel);
+  });
+  if (edit.added_dynamic_bytes == 0 || other == edit.other_kernels.end()) return {};
+  return "it also changes " + printable(plain_kernel_name(*other)) +
+         ", whose launch would lack dynamic shared memory";
+}
+
 /// Of those that are about as fast as the fastest, the simplest goes first; without an estimate, the one with
 /// the fewest wavefronts.
 void rank(std::vector<Choice>& choices) {
@@ -130,6 +140,7 @@ class Prover {
     if (const std::string change = edit.failure.empty() ? difference(original, trial.behaviour) : "";
         !change.empty())
       edit.failure = "it changes the kernel's behaviour: " + change;
+    if (edit.failure.empty()) edit.failure = harm_to_others(edit, advice_.profile->kernel.name);
     choice.is_compiled = edit.failure.empty();
     if (choice.is_compiled) {
       choice.wavefronts = trial.wavefronts;

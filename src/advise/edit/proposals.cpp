@@ -81,6 +81,12 @@ class Proposer {
   std::shared_ptr<const Profile> with_tiles(const SourceCode& code, const Profile& profile) const {
     auto copy = std::make_shared<Profile>(profile);
     copy->kernel.arrays = arrays_of(code, tiles_, profile);
+    for (const Tile& tile : tiles_) {
+      unsigned& widest = copy->unrun_accesses[tile.start];
+      for (const View& view : tile.views) {
+        for (const Use& use : view.uses) widest = std::max(widest, use.has_run ? 0 : use.access_bytes);
+      }
+    }
     return copy;
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <span>
 
 namespace smemsim::advise {
@@ -55,6 +56,15 @@ std::string name_in_diff(const std::string& path) {
 }
 
 }  // namespace
+
+std::string path_for_patch(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path real =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  const std::filesystem::path below = real.lexically_relative(std::filesystem::current_path(error));
+  if (!below.empty() && *below.begin() != "..") return below;
+  return std::filesystem::is_symlink(path, error) ? real.string() : path;
+}
 
 bool Rewrite::File::add(const Change& change) {
   const auto clashes = [&](const Change& other) {
@@ -139,7 +149,7 @@ std::map<std::string, std::string> Rewrite::edited_files() const {
 std::string Rewrite::diff(std::size_t context) const {
   std::string text;
   for (const auto& [path, file] : files_)
-    text += fmt::format("--- {0}\n+++ {0}\n{1}", name_in_diff(path), file.hunks(context));
+    text += fmt::format("--- {0}\n+++ {0}\n{1}", name_in_diff(path_for_patch(path)), file.hunks(context));
   return text;
 }
 

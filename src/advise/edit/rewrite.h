@@ -8,6 +8,10 @@
 
 namespace smemsim::advise {
 
+/// The name that a diff gives a file. patch follows no link, and takes only a path below its own folder
+/// without asking.
+std::string path_for_patch(const std::string& path);
+
 /// Changes to the text of some files.
 class Rewrite {
  public:

@@ -68,7 +68,7 @@ class Placing {
         if (std::ranges::count(change.tiles, tile) == 0) continue;
         const std::int64_t own =
             static_cast<std::int64_t>(change.map.end_for(change.region->end)) - change.region->end;
-        padding_ = change.map.padding;
+        latest_ = &change;
         // A use of a buffer may end below the buffer's own end.
         const std::int64_t spare =
             change.region->array.offset + change.region->array.bytes - change.region->end;
@@ -83,7 +83,7 @@ class Placing {
     const TokenRange length = length_of(tile);
     const unsigned unit = tile.own().element_bytes;
     const std::int64_t left = length.empty() ? 0 : bytes - terms_.growth_of(length, constants_) * unit;
-    if (left > 0) draft_.replace(length, grown(code_, length, unit, left, padding_, draft_));
+    if (left > 0) draft_.replace(length, grown(code_, length, unit, left, *latest_, draft_));
   }
 
  private:
@@ -96,7 +96,7 @@ class Placing {
     const unsigned unit = tile.own().made_by->unit_bytes;
     const std::int64_t moved = shifts_[&tiles_[tile.parent]] + terms_.growth_of(offset, constants_) * unit;
     if (moved >= least) return shifts_[&tile] = moved;
-    draft_.replace(offset, grown(code_, offset, unit, wanted - moved, padding_, draft_));
+    draft_.replace(offset, grown(code_, offset, unit, wanted - moved, *latest_, draft_));
     return shifts_[&tile] = wanted;
   }
 
@@ -107,7 +107,7 @@ class Placing {
   const Terms::Changes& constants_;
   Draft& draft_;
   std::map<const Tile*, std::int64_t> shifts_;
-  Padding padding_;  ///< the latest
+  const TileChange* latest_ = &changes_.front();
 };
 
 bool is_changed(std::size_t array, std::span<const TileChange> changes) {
@@ -115,10 +115,51 @@ bool is_changed(std::size_t array, std::span<const TileChange> changes) {
                              [&](const TileChange& change) { return change.tiles.front()->array == array; });
 }
 
+/// Null if no dynamic memory is padded.
+const TileChange* with_largest_share_of_pad(std::span<const TileChange> changes) {
+  const auto share_of = [](const TileChange& change) {
+    const Padding& padding = change.map.padding;
+    return change.region->is_dynamic && padding.bytes > 0
+               ? static_cast<double>(padding.bytes) / padding.row_bytes
+               : 0;
+  };
+  const TileChange& most = *std::ranges::max_element(changes, {}, share_of);
+  return share_of(most) > 0 ? &most : nullptr;
+}
+
+/// A size that depends on the launch's arguments or on constants grows by a share, so that it suffices for
+/// all their values.
+void resize_launches(const SourceCode& code, const std::vector<Tile>& tiles, const Profile& profile,
+                     std::span<const TileChange> changes, const Terms::Changes& constants, Draft& draft,
+                     AddedRoom& room) {
+  const Terms terms(code);
+  const std::int64_t needed = room.dynamic_bytes;
+  const bool has_members = std::ranges::count(tiles, Tile::Kind::kMember, &Tile::kind) != 0;
+  const TileChange* const most = with_largest_share_of_pad(changes);
+  const auto buffer = std::ranges::find_if(tiles, [&](const Tile& tile) { return is_extern(code, tile); });
+  for (const TokenRange size : dynamic_sizes(code, profile.kernel.name)) {
+    room.resizes_launch = true;
+    const std::int64_t growth = terms.growth_of(size, constants);
+    if (growth >= needed || (has_members && code.holds(size, "sizeof"))) continue;
+    if (most == nullptr || growth != 0 || (terms.of(size) && terms.roots_of(size).empty())) {
+      draft.replace(size, terms.changed(size, needed - growth).value());
+      if (most != nullptr && growth == 0) draft.fix_row(*most, Draft::RowNeed::kSame);
+      continue;
+    }
+    const auto [row, pad] = most->map.padding;
+    const std::int64_t share = std::int64_t{(profile.shared_bytes - buffer->start) / row} * pad;
+    draft.replace(size, fmt::format("{0} + {0} / {1} * {2}{3}", terms.operand(size), row, pad,
+                                    share < needed ? fmt::format(" + {}", needed - share) : ""));
+    draft.fix_row(*most, Draft::RowNeed::kNoShorter);
+    room.dynamic_bytes = std::max(share, needed);
+  }
+}
+
 }  // namespace
 
-std::vector<TokenRange> sizes_of(const std::vector<Tile>& tiles, std::span<const TileChange> changes) {
-  std::vector<TokenRange> sizes;
+std::vector<TokenRange> sizes_of(const SourceCode& code, const std::vector<Tile>& tiles,
+                                 const Profile& profile, std::span<const TileChange> changes) {
+  std::vector<TokenRange> sizes = dynamic_sizes(code, profile.kernel.name);
   for (const Tile& tile : tiles) {
     if (is_changed(tile.array, changes))
       sizes.push_back(tile.kind == Tile::Kind::kPart ? offset_of(tile) : length_of(tile));
@@ -127,7 +168,8 @@ std::vector<TokenRange> sizes_of(const std::vector<Tile>& tiles, std::span<const
 }
 
 std::string grown(const SourceCode& code, TokenRange text, unsigned unit, std::int64_t extra,
-                  const Padding& padding, Draft& draft) {
+                  const TileChange& change, Draft& draft) {
+  const Padding& padding = change.map.padding;
   const Terms terms(code);
   const std::int64_t length = terms.of(text).value_or(0);
   if (text.empty() || unit == 0) throw NotEditable("a size that would have to grow is not written out");
@@ -139,7 +181,8 @@ std::string grown(const SourceCode& code, TokenRange text, unsigned unit, std::i
     for (std::size_t index = factors.size(); index-- > 0;) {
       const TokenRange factor = factors[index];
       const std::optional<std::string> pitch = terms.changed(factor, pad);
-      if (terms.of(factor) != row || !pitch) continue;
+      const bool is_row = terms.roots_of(factor).empty() || draft.spells_row(change, factor);
+      if (terms.of(factor) != row || !pitch || !is_row) continue;
       const bool is_bare = code.without_parentheses(factor) == factor && pitch->find(' ') != pitch->npos;
       return fmt::format("{}{}{}",
                          std::string_view(code[text.begin].text.begin(), code[factor.begin].text.begin()),
@@ -148,8 +191,9 @@ std::string grown(const SourceCode& code, TokenRange text, unsigned unit, std::i
     }
   }
   if (extra < 0) throw NotEditable("a size that would have to shrink is not written as rows");
+  draft.fix_row(change, Draft::RowNeed::kNoShorter);
   const std::string old = terms.operand(text);
-  const bool is_literal = old.find_first_not_of("0123456789+*() ") == old.npos;
+  const bool is_literal = terms.roots_of(text).empty();
   if (is_padded_whole && !is_literal)
     return fmt::format("{0} + {0} / {1}{2}", old, row, pad == 1 ? "" : fmt::format(" * {}", pad));
   if (!is_literal && length != 0) draft.guard(text, fmt::format("{} == {}", old, length));
@@ -167,14 +211,7 @@ AddedRoom make_room(const SourceCode& code, const std::vector<Tile>& tiles, cons
     if (!is_extern(code, array)) placing.lengthen(array, growth);
     if (is_extern(code, array) && growth > 0) room.dynamic_bytes = growth;
   }
-  if (room.dynamic_bytes == 0) return room;
-  const bool has_members = std::ranges::count(tiles, Tile::Kind::kMember, &Tile::kind) != 0;
-  for (const TokenRange size : dynamic_sizes(code, profile.kernel.name)) {
-    room.resizes_launch = true;
-    const std::int64_t left = room.dynamic_bytes - terms.growth_of(size, constants);
-    if (left > 0 && !(has_members && code.holds(size, "sizeof")))
-      draft.replace(size, terms.changed(size, left).value());
-  }
+  if (room.dynamic_bytes != 0) resize_launches(code, tiles, profile, changes, constants, draft, room);
   return room;
 }
 

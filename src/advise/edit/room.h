@@ -13,13 +13,15 @@ struct AddedRoom {
   bool resizes_launch = false;
 };
 
-/// The places that state the sizes of the buffers of some changed tiles, and the offsets within them.
-std::vector<TokenRange> sizes_of(const std::vector<Tile>& tiles, std::span<const TileChange> changes);
+/// The places that state the sizes of the buffers of some changed tiles, at a launch too, and the offsets
+/// within them.
+std::vector<TokenRange> sizes_of(const SourceCode& code, const std::vector<Tile>& tiles,
+                                 const Profile& profile, std::span<const TileChange> changes);
 
 /// A size or an offset, in units of `unit` bytes, with `extra` bytes added for a padding. It follows the
 /// source's constants where it can.
 std::string grown(const SourceCode& code, TokenRange text, unsigned unit, std::int64_t extra,
-                  const Padding& padding, Draft& draft);
+                  const TileChange& change, Draft& draft);
 
 /// Lengthens flat arrays, moves the later parts of a buffer up, and asks the launch for more, as far as the
 /// changed `constants` do not see to that.

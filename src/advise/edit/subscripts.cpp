@@ -55,12 +55,10 @@ bool is_indexed(const View& view) {
 /// Throws for a use that an XOR cannot be put into. One that hands on the address of one element can take it.
 bool needs_new_subscripts(const SourceCode& code, const AddressMap& map, const Tile& tile, const View& view,
                           const Use& use) {
-  if (use.makes_tile || code[use.whole.begin - 1].is_any_of({"sizeof", "decltype"}) ||
-      code[code[use.whole.begin].parent - 1].is_any_of({"sizeof", "decltype"}))
-    return false;
+  if (use.makes_tile || is_unevaluated(code, use)) return false;
   const bool is_whole =
       !use.subscripts.empty() && (use.is_flat || use.subscripts.size() == view.extents.size());
-  if (use.moves_on) refuse(code, use);
+  if (use.moves_on || (!use.strides.empty() && !use.makes_view)) refuse(code, use);
   if (use.makes_view && starts_period(Terms(code), map, view, use)) return is_whole && map.pads();
   const auto goes_on = [&](const View& made) {
     return made.made_by && made.made_by->name == use.name && is_indexed(made);
@@ -124,6 +122,29 @@ void swizzle_in_place(const SourceCode& code, const AddressMap& map, const std::
   }
 }
 
+/// XOR shuffles a subscript within blocks, so it would leave an extent of another size. Without `fields`, it
+/// stays within the last subscript.
+void guard_extents(const Terms& terms, const AddressMap& map, const View& view,
+                   const std::vector<Address>& fields, Draft& draft) {
+  if (view.element_bytes == 0 || view.extents.empty()) return;
+  const Address targets = map.xors.targets() / view.element_bytes;
+  const std::size_t last = view.extents.size() - 1;
+  for (std::size_t dimension = fields.empty() ? last : 0; dimension <= last; ++dimension) {
+    const Address field = fields.empty() ? ~Address{0} : fields[dimension];
+    const TokenRange extent = view.extents[dimension];
+    if ((targets & field) == 0 || terms.roots_of(extent).empty()) continue;
+    const std::int64_t block = std::int64_t{1}
+                               << std::bit_width((targets & field) >> std::countr_zero(field));
+    const std::int64_t pad =
+        last != 0 && dimension == last ? map.padding.bytes / static_cast<int>(view.element_bytes) : 0;
+    const std::string text = pad == 0 ? terms.operand(extent) : terms.changed(extent, pad).value_or("");
+    if (text.empty() || (terms.of(extent).value_or(0) + pad) % block != 0) continue;
+    draft.guard(extent,
+                fmt::format("{} % {} == 0", pad == 0 || text.find(' ') == text.npos ? text : '(' + text + ')',
+                            block));
+  }
+}
+
 }  // namespace
 
 std::uint32_t row_bytes_of(const Terms& terms, const View& view, const Region& region) {
@@ -143,6 +164,7 @@ void map_last_subscript(const SourceCode& code, const TileChange& change, const 
   const Padding& padding = change.map.padding;
   const std::string value = index_text({padding.row_bytes / unit, padding.bytes / static_cast<int>(unit)},
                                        change.map.xors.in_units_of(unit));
+  if (use.is_flat) draft.fix_row(change, Draft::RowNeed::kSame);
   const std::string name = draft.index_function(change.region->array.name, value, use.name);
   draft.replace(old, terms.along_vectors(old, vector_of(change.map, use), [&](const std::string& start) {
     const bool is_wrapped =
@@ -161,8 +183,10 @@ void swizzle_subscripts(const SourceCode& code, const TileChange& change, const 
     if (!is_within_rows && view.element_bytes != 0 && map.keeps_whole(view.element_bytes))
       fields = fields_of(terms, view, row + map.padding.bytes);
     const Address reached = std::reduce(fields.begin(), fields.end()) * view.element_bytes;
+    if (row != 0 && change.covers(view)) draft.note_row(change, view.extents.back());
+    if (&view == &tile.own()) guard_extents(terms, map, view, fields, draft);
     for (const Use& use : view.uses) {
-      if (!needs_new_subscripts(code, map, tile, view, use)) continue;
+      if (!change.covers(use) || !needs_new_subscripts(code, map, tile, view, use)) continue;
       if (use.is_flat || is_within_rows) {
         map_last_subscript(code, change, view, use, draft);
       } else if (((map.xors.sources() | map.xors.targets()) & ~reached) == 0 &&

@@ -37,22 +37,45 @@ const Definition* Terms::named_by(TokenRange text) const {
   return is_one_name ? code_.definition_of(text.end - 1) : nullptr;
 }
 
-void Terms::for_each_product(TokenRange index, const std::function<bool(const Definition&)>& may_enter,
-                             const std::function<void(const std::vector<TokenRange>&)>& visit,
-                             unsigned depth) const {
+void Terms::for_each_product(TokenRange index, const std::function<bool(const Product&)>& visit,
+                             const Product& around, unsigned depth) const {
   if (depth > kDeepest) return;
   for (const TokenRange term : terms_of(index)) {
-    const bool is_call = code_[term.begin + 1] == "(" && code_.after(term.begin + 1) == term.end;
-    const Definition* const definition = is_call ? code_.definition_of(term.begin) : named_by(term);
-    if (code_.without_parentheses(term) != term) {
-      for_each_product(term, may_enter, visit, depth + 1);
-    } else if (definition != nullptr && !of(term)) {
-      if (may_enter(*definition)) for_each_product(definition->value, may_enter, visit, depth + 1);
-      if (is_call) visit(code_.split(code_.inside(term.begin + 1), {","}));
-    } else {
-      visit(factors_of(term));
+    Product product{factors_of(code_.without_parentheses(term)), around.step, around.within};
+    std::vector<TokenRange> variables;
+    for (const TokenRange factor : product.factors) {
+      if (!of(factor)) variables.push_back(factor);
+      product.step = std::min<std::int64_t>(product.step * std::abs(of(factor).value_or(1)), INT32_MAX);
     }
+    const TokenRange inner = code_.without_parentheses(term);
+    if (inner != term && terms_of(inner).size() > 1) {
+      for_each_product(inner, visit, around, depth + 1);
+      continue;
+    }
+    if (product.step == 0 || !visit(product) || variables.size() != 1) continue;
+    const TokenRange rest = variables.front();
+    const bool is_call = code_[rest.begin + 1] == "(" && code_.after(rest.begin + 1) == rest.end;
+    const Definition* const definition = is_call ? code_.definition_of(rest.begin) : named_by(rest);
+    if (definition == nullptr) {
+      if (code_.without_parentheses(rest) != rest) for_each_product(rest, visit, product, depth + 1);
+      continue;
+    }
+    if (is_call) visit({code_.split(code_.inside(rest.begin + 1), {","}), 0, product.within});
+    product.within.push_back(definition);
+    for_each_product(definition->value, visit, product, depth + 1);
   }
+}
+
+std::set<const Definition*> Terms::roots_of(TokenRange text, unsigned depth) const {
+  std::set<const Definition*> roots;
+  for (TokenId at = text.begin; at < text.end && depth <= kDeepest; ++at) {
+    const Definition* const definition = code_.definition_of(at);
+    if (definition == nullptr || definition->kind == Definition::Kind::kType) continue;
+    std::set<const Definition*> deeper = roots_of(definition->value, depth + 1);
+    if (deeper.empty()) roots.insert(definition);
+    roots.merge(deeper);
+  }
+  return roots;
 }
 
 bool Terms::is_reassigned(const Definition& variable) const {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,11 +23,19 @@ class Terms : public cuda::Values {
   /// The definition of an expression that is one name; else null.
   const Definition* named_by(TokenRange text) const;
 
-  /// Calls `visit` with the factors of each product in an index. The arguments of a macro count as one. It
-  /// looks into the variables and macros that `may_enter` allows.
-  void for_each_product(TokenRange index, const std::function<bool(const Definition&)>& may_enter,
-                        const std::function<void(const std::vector<TokenRange>&)>& visit,
-                        unsigned depth = 0) const;
+  /// One term of an index.
+  struct Product {
+    std::vector<TokenRange> factors{};
+    std::int64_t step =
+        0;  ///< what its constant factors, and those around it, come to; 0 for the arguments of a macro
+    std::vector<const Definition*> within{};  ///< the variables and macros on the way to it
+  };
+  /// Where `visit` returns true, it goes on into a product's one factor that is not constant.
+  void for_each_product(TokenRange index, const std::function<bool(const Product&)>& visit) const {
+    for_each_product(index, visit, {.step = 1}, 0);
+  }
+  /// The constants that the text is made from in the end.
+  std::set<const Definition*> roots_of(TokenRange text, unsigned depth = 0) const;
   /// False if that does not show.
   bool is_multiple(TokenRange text, std::int64_t of, unsigned depth = 0) const;
   bool has_side_effects(TokenRange text) const;
@@ -42,6 +51,8 @@ class Terms : public cuda::Values {
                             const std::function<std::string(const std::string&)>& map) const;
 
  private:
+  void for_each_product(TokenRange index, const std::function<bool(const Product&)>& visit,
+                        const Product& around, unsigned depth) const;
   /// The bound of a variable that counts up from 0 in a `for`.
   Value loop_bound(TokenRange text) const;
   bool is_reassigned(const Definition& variable) const;

@@ -16,171 +16,39 @@ using cuda::Values;
 /// No kernel has as many, but a function that calls itself could make any number.
 constexpr std::size_t kMostViews = 256;
 
-/// Reads one mention of a view from its name outwards.
-class UseReader {
- public:
-  UseReader(const SourceCode& code, const View& view, TokenId name)
-      : code_(code), rank_(view.extents.size()), use_{.name = name, .whole = TokenRange::of(name)} {
-    TokenRange& whole = use_.whole;
-    use_.unit_bytes = view.element_bytes;
-    while (before().is_any_of({".", "->"})) {
-      whole.begin = code.start_of(whole.begin - 2);
-      if (code[whole.begin] == "[") --whole.begin;
+/// If this mention declares something else of the same name, the part of the source in which that hides it.
+TokenRange hidden_by(const SourceCode& code, TokenId name) {
+  const TokenId start = code.statement_start(name);
+  const cuda::SourceFunction* const function = code.function_around(name);
+  if (function == nullptr || start == name || !code[start].is_name() || code[name - 1] == "::") return {};
+  for (TokenId at = start; at < name; ++at) {
+    if (cuda::is_attribute(code[at]) && code[at + 1] == "(") {
+      at = code.after(at + 1) - 1;
+    } else if (code[at].is_name() ? code[at].is_any_of({"return", "else", "do"})
+                                  : !code[at].is_any_of({"*", "&", "::"})) {
+      return {};
     }
-    for (; next() == "[" && use_.subscripts.size() < rank_; whole.end = code.after(whole.end))
-      use_.subscripts.push_back(code.inside(whole.end));
-    use_.is_pointer = use_.subscripts.size() < rank_ || rank_ == 0;
-    use_.is_flat = rank_ == 1;
   }
-
-  Use read() {
-    while (take_address() || take_cast() || take_offset() || take_parentheses()) continue;
-    if (follows_unary("*") || next() == "->") use_.is_pointer = false;
-    return use_;
-  }
-
- private:
-  const cuda::SourceToken& before() const { return code_[use_.whole.begin - 1]; }
-  const cuda::SourceToken& next() const { return code_[use_.whole.end]; }
-  bool follows_unary(std::string_view mark) const {
-    return before() == mark && !code_.ends_operand(use_.whole.begin - 2);
-  }
-
-  bool take_address() {
-    if (!follows_unary("&") || next() == "[") return false;
-    --use_.whole.begin;
-    return use_.is_pointer = is_retyped_ = true;
-  }
-
-  /// `type` is such as `float4*` or `float (*)[32]`.
-  bool cast_to(TokenRange type) {
-    Declarator cast{.type = {type.begin, type.begin}, .extents = {{}}};
-    while (cast.type.end < type.end && code_[cast.type.end] != "*" && code_[cast.type.end] != "(")
-      ++cast.type.end;
-    if (!code_[type.begin].is_name() || !code_.holds(type, "*")) return false;
-    for (TokenId at = code_.after(cast.type.end); code_[at] == "["; at = code_.after(at))
-      cast.extents.push_back(code_.inside(at));
-    use_.cast = std::move(cast);
-    return is_retyped_ = true;
-  }
-
-  bool take_cast() {
-    if (!use_.is_pointer || before() != ")" || next() == "[") return false;
-    const TokenId opening = before().partner;
-    if (code_[opening - 1].is_any_of({"if", "for", "while"}) || !cast_to(code_.inside(opening))) return false;
-    use_.whole.begin = opening;
-    return true;
-  }
-
-  bool take_parentheses() {
-    if (before() != "(" || next() != ")") return false;
-    TokenId begin = use_.whole.begin - 1;
-    if (code_[begin - 1].is_any_of({">", ">>"})) {
-      const TokenId end = begin - 1;
-      while (begin > code_.statement_start(end) && !code_[begin].text.ends_with("_cast")) --begin;
-      if (code_.after_angles(begin + 1) != end + 1 || !use_.is_pointer || !cast_to({begin + 2, end}))
-        return false;
-    } else if (code_[begin - 1].is_name() && code_[begin - 1] != "return") {
-      return false;
-    }
-    use_.whole = {begin, use_.whole.end + 1};
-    return true;
-  }
-
-  bool take_offset() {
-    if (!use_.is_pointer || !next().is_any_of({"[", "+", "+="}) || (follows_unary("*") && next() != "["))
-      return false;
-    const bool is_bracket = next() == "[";
-    const TokenId begin = use_.whole.end + 1;
-    const TokenRange offset =
-        is_bracket
-            ? code_.inside(begin - 1)
-            : code_.split({begin, code_.expression_end(begin)}, {"?", ":", "==", "!=", "<", ">"}).front();
-    use_.whole.end = offset.end + (is_bracket ? 1 : 0);
-    use_.is_pointer = !is_bracket;
-    const auto is_zero = [&](TokenRange text) { return Values(code_).of(text) == 0; };
-    if (!is_retyped_ && use_.subscripts.size() < rank_) {
-      use_.subscripts.push_back(offset);
-    } else if (std::ranges::all_of(use_.subscripts, is_zero) && use_.cast.extents.size() < 2) {
-      use_.subscripts = {offset};
-      use_.is_flat = true;
-      if (!use_.cast.type.empty()) use_.unit_bytes = bytes_of_type(code_, use_.cast.type);
-    } else {
-      use_.moves_on |= !is_zero(offset);
-    }
-    return true;
-  }
-
-  const SourceCode& code_;
-  std::size_t rank_;
-  Use use_;
-  bool is_retyped_ = false;
-};
-
-/// The name of the function whose arguments these parentheses hold.
-TokenId callee_of(const SourceCode& code, TokenId opening) {
-  if (code[opening - 1].is_name()) return opening - 1;
-  for (TokenId name = code.statement_start(opening); name < opening; ++name) {
-    if (code.after_angles(name + 1) == opening) return name;
-  }
-  return kNoToken;
+  if (function->parameters.contains(name)) return {name, function->body.end};
+  return code[code[name].parent] == "{" ? code.scope_from(name) : TokenRange{};
 }
 
-struct Callee {
-  std::vector<TokenId> parameters;  ///< their names, as many as the call has arguments
-  TokenRange body;
-};
-
-struct Call {
-  std::string_view name{};
-  std::vector<TokenRange> arguments{};
-  std::size_t position = 0;  ///< of the use among those
-  std::vector<Callee> callees{};
-};
-
-/// The call of which a use is an argument, with the functions or the lambda of that name.
-Call call_around(const SourceCode& code, const Use& use) {
-  const TokenId opening = code[use.whole.begin].parent;
-  if (code[opening] != "(") return {};
-  const TokenId name = callee_of(code, opening);
-  Call call{code[name].text, code.split(code.inside(opening), {","})};
-  call.position = std::ranges::find(call.arguments, use.whole) - call.arguments.begin();
-  if (call.position == call.arguments.size()) return {};
-  const auto add = [&](TokenRange parameters, TokenRange body) {
-    call.callees.push_back({{}, body});
-    for (const TokenRange text : code.split(parameters, {","}))
-      call.callees.back().parameters.push_back(declared_name(code, text));
-    call.callees.back().parameters.resize(call.arguments.size(), kNoToken);
-  };
-  for (const cuda::SourceFunction& function : code.functions()) {
-    if (code[function.name] == call.name) add(function.parameters, function.body);
+/// The names of the function that holds a statement, and of the class that holds that.
+std::vector<std::string_view> owners_of(const SourceCode& code, TokenId statement) {
+  std::vector<std::string_view> names;
+  if (const cuda::SourceFunction* const function = code.function_around(statement))
+    names.push_back(code[function->name].text);
+  const TokenId brace = code[code[statement].parent].parent;
+  for (TokenId at = brace == kNoToken ? brace : code.statement_start(brace); at < brace; ++at) {
+    if (code[at].is_any_of({"struct", "class"}) && code[at + 2].is_any_of({"{", "<", ":"}))
+      names.push_back(code[at + 1].text);
   }
-  if (const Definition* const lambda = code.definition_of(name);
-      lambda != nullptr && code[lambda->value.begin] == "[")
-    add(code.inside(code.after(lambda->value.begin)), code.inside(code.start_of(lambda->value.end - 1)));
-  return call;
-}
-
-/// That of wmma's loads and stores, or those that the callee only multiplies by or steps by.
-std::vector<TokenRange> strides_in(const SourceCode& code, const Call& call) {
-  if (call.name.ends_with("_matrix_sync") && call.arguments.size() > 2) return {call.arguments[2]};
-  std::vector<TokenRange> strides;
-  for (std::size_t index = 0; index < call.arguments.size() && !call.callees.empty(); ++index) {
-    const auto& [parameters, body] = call.callees.front();
-    std::vector<TokenId> mentions = code.tokens_named(code[parameters[index]].text);
-    std::erase_if(mentions, [&, within = body](TokenId id) { return !within.contains(id); });
-    const auto is_step = [&](TokenId id) {
-      return code[id - 1].is_any_of({"*", "+="}) || code[id + 1] == "*" ||
-             code[code[id].parent - 1].text.ends_with("_matrix_sync");
-    };
-    if (!mentions.empty() && std::ranges::all_of(mentions, is_step)) strides.push_back(call.arguments[index]);
-  }
-  return strides;
+  return names;
 }
 
 class TileFinder {
  public:
-  TileFinder(const SourceCode& code, const Profile& profile) : code_(code), profile_(profile) {}
+  TileFinder(SourceCode& code, const Profile& profile) : code_(code), profile_(profile) {}
 
   void add_array(std::size_t array, const cuda::SharedDeclaration& declared) {
     const SharedArray& known = profile_.kernel.arrays[array];
@@ -201,6 +69,7 @@ class TileFinder {
   }
 
   void add_members(std::size_t whole, TokenRange type, Address start) {
+    code_.bind_open_templates(type);
     for (const cuda::Member& member : members_of_type(code_, type)) {
       if (!seen_.emplace(whole, member.name).second) continue;
       const Tile tile{Tile::Kind::kMember, tiles_[whole].array, whole, start + member.offset};
@@ -208,26 +77,52 @@ class TileFinder {
     }
   }
 
-  /// A member has no scope. A macro that is used in the scope may name what lies there.
-  bool means_view(TokenId use, TokenRange scope) const {
-    if (code_[use - 1].is_any_of({".", "->"}) != scope.empty() || code_[use + 1] == "=") return false;
-    if (scope.empty() || scope.contains(use)) return true;
+  bool is_the_kernel(const cuda::SourceFunction* function) const {
+    const std::string name = plain_kernel_name(profile_.kernel.name);
+    return function != nullptr && code_[function->name] == name.substr(name.rfind(':') + 1);
+  }
+
+  /// Other kernels and the host may have other structures with such a member.
+  bool means_member(TokenId use, TokenId member) const {
+    const TokenId brace = code_[member].parent;
+    if (!code_[use - 1].is_any_of({".", "->"})) return use != member && code_.inside(brace).contains(use);
+    const cuda::SourceFunction* const function = code_.function_around(use);
+    return function == nullptr || is_the_kernel(function) ||
+           code_.mentions({function->begin, function->name}, "__device__") ||
+           code_.holds({function->begin, function->body.end}, code_[brace - 1].text);
+  }
+
+  /// A macro that is used in the scope may name what lies there.
+  bool means_variable(TokenId use, TokenRange scope) const {
+    if (use == scope.begin || code_[use - 1].is_any_of({".", "->"})) return false;
+    if (scope.contains(use)) return true;
+    if (code_[use - 1] == "::") return code_[use - 2] == code_[code_[scope.begin].parent - 1].text;
     const Definition* const macro = code_.macro_around(use);
     return macro != nullptr && !code_.holds({macro->name, macro->value.begin}, code_[use].text) &&
            std::ranges::any_of(code_.tokens_named(code_[macro->name].text),
                                [&](TokenId call) { return scope.contains(call); });
   }
 
+  std::vector<Use> uses_of(const View& view) const {
+    std::vector<Use> uses;
+    TokenRange hidden;
+    for (const TokenId use :
+         code_.tokens_named(code_[view.scope.empty() ? view.name : view.scope.begin].text)) {
+      if (hidden.contains(use) && !code_[use - 1].is_any_of({".", "->", "::"})) continue;
+      if (view.scope.empty() ? !means_member(use, view.name) : !means_variable(use, view.scope)) continue;
+      // Two branches of a conditional may each declare the array.
+      if (const TokenRange own = hidden_by(code_, use); !own.empty()) {
+        if (code_[use].is_active && code_[use].parent != code_[view.scope.begin].parent) hidden = own;
+      } else if (code_[use + 1] != "=") {
+        uses.push_back(read_use(code_, view, use));
+      }
+    }
+    return uses;
+  }
+
   void add_view(std::size_t tile, View view, TokenRange scope) {
-    const std::string_view name = code_[scope.empty() ? view.name : scope.begin].text;
-    for (const TokenId use : code_.tokens_named(name)) {
-      if (use != scope.begin && means_view(use, scope))
-        view.uses.push_back(UseReader(code_, view, use).read());
-    }
-    for (Use& use : view.uses) {
-      if (use.is_pointer) use.strides = strides_in(code_, call_around(code_, use));
-    }
     view.scope = scope;
+    view.uses = uses_of(view);
     const std::size_t position = tiles_[tile].views.size();
     tiles_[tile].views.push_back(view);
     for (std::size_t index = 0; index < view.uses.size() && seen_.size() < kMostViews; ++index) {
@@ -238,7 +133,8 @@ class TileFinder {
       if (start && !use.cast.type.empty()) add_members(tile, use.cast.type, *start);
       const bool makes_view =
           tiles_.size() != tiles_before ||
-          (use.is_pointer && (follow_assignment(tile, view, use, start) || follow_call(tile, view, use)));
+          (use.is_pointer && (follow_assignment(tile, view, use, start) ||
+                              follow_return(tile, view, use, start) || follow_call(tile, view, use)));
       tiles_[tile].views[position].uses[index].makes_view = makes_view;
       tiles_[tile].views[position].uses[index].makes_tile = start && tiles_.size() != tiles_before;
     }
@@ -246,7 +142,7 @@ class TileFinder {
 
   /// Where a pointer into a buffer points, if that is constant and no access runs across it.
   std::optional<Address> constant_start(const Tile& tile, const Use& use) const {
-    if (tile.own().extents.size() != 1 || tile.kind == Tile::Kind::kMember || use.moves_on)
+    if (tile.own().extents.size() != 1 || tile.kind == Tile::Kind::kMember || use.moves_on || use.is_address)
       return std::nullopt;
     const auto offset = use.subscripts.empty() ? 0 : Values(code_).of(use.subscripts.front());
     if (!offset || *offset < 0 || (*offset != 0 && use.unit_bytes == 0)) return std::nullopt;
@@ -261,6 +157,7 @@ class TileFinder {
 
   /// Where a declaration says `auto`, or a template's parameter, the use tells the shape.
   View view_of(const Declarator& declared, const View& from, const Use& use) const {
+    if (use.is_address) return {declared.name, 1, {TokenRange{}}, use, {}, {}, true};
     View view{declared.name, bytes_of_type(code_, declared.type), declared.extents, use};
     if (view.element_bytes != 0 && !view.extents.empty()) return view;
     const bool is_cast = !use.cast.type.empty();
@@ -290,6 +187,22 @@ class TileFinder {
     return true;
   }
 
+  /// Templates get their dynamic memory from a helper, as in `T* data = SharedMemory<T>()`.
+  bool follow_return(std::size_t tile, const View& from, Use use, std::optional<Address> start) {
+    const TokenId statement = use.whole.begin - 1;
+    if (code_[statement] != "return" || !use.subscripts.empty() || from.made_by) return false;
+    bool is_followed = false;
+    for (const std::string_view owner : owners_of(code_, statement)) {
+      for (const TokenId call : code_.tokens_named(owner)) {
+        use.whole = {code_[call - 1] == "." ? call - 2 : call, code_.after(code_.after_angles(call + 1))};
+        while (code_[use.whole.begin - 1] == "::") use.whole.begin -= 2;
+        if (is_the_kernel(code_.function_around(call)))
+          is_followed |= follow_assignment(tile, from, use, start);
+      }
+    }
+    return is_followed;
+  }
+
   bool follow_call(std::size_t tile, const View& from, const Use& use) {
     const Call call = call_around(code_, use);
     bool is_followed = false;
@@ -303,11 +216,36 @@ class TileFinder {
     return is_followed;
   }
 
-  const SourceCode& code_;
+  SourceCode& code_;
   const Profile& profile_;
   std::vector<Tile> tiles_;
   std::set<std::pair<std::size_t, TokenId>> seen_;  ///< each name that a tile has led to
 };
+
+/// A view comes after the use that makes it, so the later ones go first.
+void find_places(const SourceCode& code, const Profile& profile, Tile& tile) {
+  std::map<TokenId, std::set<std::size_t>> by_maker;
+  for (std::size_t index = tile.views.size(); index-- > 0;) {
+    View& view = tile.views[index];
+    for (Use& use : view.uses) {
+      const auto is_here = [&](const Location& line) { return is_on_line(code, use.whole, line); };
+      for (std::size_t place = 0; place < profile.places.size(); ++place) {
+        const Site& site = profile.places[place];
+        if (is_here(site.where) || std::ranges::any_of(site.stack, is_here)) use.places.insert(place);
+      }
+      if (use.places.empty()) use.places = by_maker[use.name];
+      if (view.made_by) by_maker[view.made_by->name].insert(use.places.begin(), use.places.end());
+    }
+  }
+  const auto has_places = [](const View& view) {
+    return std::ranges::any_of(view.uses, [](const Use& use) { return !use.places.empty(); });
+  };
+  if (!profile.has_all_places || std::ranges::none_of(tile.views, has_places)) return;
+  for (View& view : tile.views) {
+    for (Use& use : view.uses)
+      use.has_run = !use.places.empty() || use.makes_tile || is_unevaluated(code, use);
+  }
+}
 
 bool is_accessed(const Tile& tile) {
   return tile.views.size() > 1 || !std::ranges::all_of(tile.own().uses, &Use::makes_view);
@@ -343,7 +281,9 @@ std::vector<Tile> find_tiles(SourceCode& code, const Profile& profile) {
     const auto declared = find_declaration(code, array.symbol, array.declared_at);
     if (declared) finder.add_array(index, *declared);
   }
-  return finder.tiles();
+  std::vector<Tile> tiles = finder.tiles();
+  for (Tile& tile : tiles) find_places(code, profile, tile);
+  return tiles;
 }
 
 std::vector<SharedArray> arrays_of(const SourceCode& code, const std::vector<Tile>& tiles,

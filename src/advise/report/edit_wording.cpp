@@ -71,8 +71,9 @@ std::vector<Step> steps_of(const Edit& edit) {
     steps.push_back(
         {edit.resizes_launch
              ? "The launch in this source then gives " + more +
-                   " of dynamic shared memory. So must any other."
-             : "Launch it with " + more + " of dynamic shared memory, which this edit does not see to."});
+                   " of dynamic shared memory for these sizes. Any other launch must grow likewise."
+             : "Launch it with " + more +
+                   " of dynamic shared memory for these sizes. The edit does not change the launch."});
     if (edit.needs_opt_in)
       steps.push_back(
           {"That passes 48 KB, so the host must opt in with cudaFuncAttributeMaxDynamicSharedMemorySize."});

@@ -79,6 +79,19 @@ std::uint32_t alignment_in(const SourceCode& code, TokenRange declaration) {
   return 1;
 }
 
+/// Skips the labels such as `public:` and the functions that a class defines here.
+TokenId next_member(const SourceCode& code, TokenId start) {
+  bool is_function = false;
+  for (TokenId at = start; !code[at].is_any_of({";", "}", ""}); at = code.after(at)) {
+    is_function |= code[at] == "(" && !is_attribute(code[at - 1]);
+    const bool ends_label = code[at] == ":" && code[at - 1].is_any_of({"public", "protected", "private"});
+    if (!ends_label && !(is_function && code[at] == "{")) continue;
+    start = code.after(at);
+    is_function = false;
+  }
+  return start;
+}
+
 /// The token in a macro's text that declares this argument of it as a shared array.
 TokenId declared_through_macro(const SourceCode& code, TokenId argument) {
   const TokenId call = code[argument].parent;
@@ -177,8 +190,10 @@ std::vector<Member> members_of_type(const SourceCode& code, TokenRange type) {
   const bool is_union = code.holds({code.statement_start(brace), brace}, "union");
   std::uint64_t end = 0;
   for (TokenId at = brace + 1; at < code.after(brace) - 1; at = code.expression_end(at) + 1) {
+    at = next_member(code, at);
     const TokenRange text{at, code.expression_end(at)};
-    if (code[code.statement_start(at)].is_any_of({"static", "using", "typedef", "static_assert", "enum"}))
+    if (text.empty() ||
+        code[code.statement_start(at)].is_any_of({"static", "using", "typedef", "static_assert", "enum"}))
       continue;
     const TokenId name = declared_name(code, text);
     if (name == kNoToken || code.holds(text, "{")) break;

@@ -117,14 +117,20 @@ void SourceCode::add_function(TokenId brace) {
 
 TokenRange SourceCode::bind_templates(std::string name) {
   const TokenRange shown = append(std::move(name));
-  for (TokenId at = shown.begin; at < shown.end; ++at) {
-    if (after_angles(at + 1) == at + 1) continue;
-    for (const TokenId namesake : tokens_named((*this)[at].text)) bind_template(namesake, at + 1);
-  }
+  bind_templates_in(shown, true);
   return shown;
 }
 
-void SourceCode::bind_template(TokenId name, TokenId arguments) {
+void SourceCode::bind_open_templates(TokenRange type) { bind_templates_in(type, false); }
+
+void SourceCode::bind_templates_in(TokenRange text, bool replaces) {
+  for (TokenId at = text.begin; at < text.end; ++at) {
+    if (after_angles(at + 1) == at + 1) continue;
+    for (const TokenId namesake : tokens_named((*this)[at].text)) bind_template(namesake, at + 1, replaces);
+  }
+}
+
+void SourceCode::bind_template(TokenId name, TokenId arguments, bool replaces) {
   const TokenId head = statement_start(name);
   if ((*this)[head] != "template" || after_angles(head + 1) > name) return;
   const std::vector<TokenRange> parameters = split({head + 2, after_angles(head + 1) - 1}, {","});
@@ -132,7 +138,8 @@ void SourceCode::bind_template(TokenId name, TokenId arguments) {
   for (std::size_t i = 0; i < std::min(parameters.size(), values.size()); ++i) {
     const TokenId parameter = split(parameters[i], {"="}).front().end - 1;
     const bool is_type = (*this)[parameters[i].begin].is_any_of({"class", "typename"});
-    bound_[(*this)[parameter].text] = {is_type ? kType : kConstant, values[i].begin, values[i]};
+    if (replaces || definition_of(parameter) == nullptr)
+      bound_[(*this)[parameter].text] = {is_type ? kType : kConstant, values[i].begin, values[i]};
   }
 }
 
@@ -200,7 +207,8 @@ TokenId SourceCode::statement_start(TokenId id) const {
   for (; id - 1 != token.parent && id > farthest; id = start_of(id - 1)) {
     const SourceToken& before = (*this)[id - 1];
     if (before.text.empty() || before.directive != token.directive || before.file != token.file ||
-        before.is_any_of({";", "{", "}"}) || (is_listed && before == ","))
+        before.is_any_of({";", "{", "}"}) || (is_listed && before == ",") ||
+        (before == ":" && (*this)[id - 2].is_any_of({"public", "protected", "private"})))
       break;
     // The use of a macro may end a statement of its own, such as a `_Pragma`.
     const TokenId called = before == ")" ? before.partner - 1 : kNoToken;

@@ -38,6 +38,8 @@ class SourceCode : public SourceTokens {
   /// Gives the templates' parameters the arguments that a name such as `flip<64>` shows, in place of those
   /// of earlier names. Returns its tokens.
   TokenRange bind_templates(std::string name);
+  /// Likewise for a type in the source, but only the parameters whose names mean nothing so far.
+  void bind_open_templates(TokenRange type);
 
   /// Of the name at this token; null if none is known.
   const Definition* definition_of(TokenId use) const;
@@ -65,7 +67,8 @@ class SourceCode : public SourceTokens {
   void add_macro(TokenId hash);
   void add_definition(TokenId name);
   void add_function(TokenId brace);
-  void bind_template(TokenId name, TokenId arguments);
+  void bind_templates_in(TokenRange text, bool replaces);
+  void bind_template(TokenId name, TokenId arguments, bool replaces);
 
   std::unordered_map<std::string_view, std::vector<TokenId>> names_;
   std::multimap<std::string_view, Definition> definitions_;

@@ -133,6 +133,7 @@ class Evaluation {
       const TokenRange argument = code_.inside(std::exchange(rest.begin, code_.after(rest.begin)));
       if (word == "defined") return Values(code_).is_defined(argument.begin);
       if (word == "static_cast" || size_of_type(word.text) != 0) return whole(argument);
+      if (code_[name].is_any_of({"max", "MAX"})) return larger_of(code_.split(argument, {","}));
       const std::uint32_t bytes = word == "sizeof" ? bytes_of_type(code_, argument) : 0;
       return bytes != 0 ? Value(bytes) : unknown();
     }
@@ -144,6 +145,12 @@ class Evaluation {
     const Definition* const definition = code_.definition_of(name);
     if (definition != nullptr) return defined_by(*definition);
     return code_[directive + 1].is_any_of({"if", "elif"}) ? Values(code_).is_defined(name) : unknown();
+  }
+
+  Value larger_of(const std::vector<TokenRange>& arguments) {
+    const Value first = whole(arguments.front());
+    const Value second = whole(arguments.back());
+    return first && second && arguments.size() == 2 ? std::max(first, second) : unknown();
   }
 
   Value defined_by(const Definition& definition) {
