@@ -139,13 +139,13 @@ void VcdJoiner::add_change(std::string_view line) {
   if (line.empty()) return;
   const bool rests = line.starts_with("bZ") || line.starts_with("bx");
   const std::string code(line.substr(line.starts_with('b') ? line.find(' ') + 1 : 1));
-  const std::string change = rests ? "bz " + code : std::string(line);
-  changes_.append(change).push_back('\n');
+  const std::size_t start = changes_.size();
+  (rests ? changes_.append("bz ").append(code) : changes_.append(line)).push_back('\n');
   if (const auto known = by_code_.find(code); known != by_code_.end()) {
     Wire& wire = *known->second;
     wire.stage->changed_at = wire.changed_at = time_;
     if (!wire.name_of_copy.empty()) {
-      wire.change = change + kCopyCodeSuffix;
+      wire.change.assign(changes_, start).back() = kCopyCodeSuffix;  // in place of the line's end
       changes_.append(wire.change).push_back('\n');
       if (rests) wire.change.clear();
     }
