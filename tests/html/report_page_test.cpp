@@ -204,9 +204,11 @@ TEST_F(ReportPage, EveryFigureFitsAndSavesWithTitleLegendAndChanges) {
         faults.push(...drawingFaults(drawing), ...wanted.filter(text => !words.includes(text)));
       }
       const lanes = (await saved(all('#access .save-csv')[0])).split('\n');
-      return [all('figure').length, texts('header .note'), lanes[0], ...faults].join('|');)",
+      const sites = await saved(all('#sites .save-csv')[0]);
+      return [all('figure').length, texts('header .note'), lanes[0], sites.slice(0, 25), ...faults].join('|');)",
                       {kDarkLaptop, kPhone}),
-            "5|based on GH100 (H100)|wavefront,bank_conflict,lane,word,address,bank,row,dropped");
+            "5|based on GH100 "
+            "(H100)|wavefront,bank_conflict,lane,word,address,bank,row,dropped|kernel,file,line,label,op");
 }
 
 TEST_F(ReportPage, NamesFromTheUsersFilesStayText) {

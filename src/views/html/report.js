@@ -104,14 +104,22 @@ function estimateSection(estimate) {
       estimate.notes.map(note => html('p', {}, note.text)), unitsFigure(estimate));
 }
 
+const LEADING_KEYS = ['kernel', 'name', 'file', 'line', 'label', 'op', 'array', 'instructions', 'wavefronts', 'bank_conflicts'];
+const KEYS_OF_COSTLIEST_ACCESS = ['access_id', 'block', 'warp', 'issue_cycle', 'picture'];
+
+function tableOf(rows) {
+  const own = [...new Set(rows.flatMap(Object.keys))].filter(key => !KEYS_OF_COSTLIEST_ACCESS.includes(key));
+  const keys = [...new Set([...LEADING_KEYS.filter(key => own.includes(key)), ...own])];
+  return [keys, ...rows.map(row => keys.map(key => row[key]))];
+}
+
 /** A column is a heading, a class, and what a row shows there. One with nothing to show is left out. */
 function listSection(id, title, {rows, count}, columns, rowAttributes = () => ({})) {
   const shown = columns.filter(([, , cell]) => rows.some(cell));
-  const keys = [...new Set(rows.flatMap(Object.keys))].filter(key => key !== 'picture');
   return html('section', {id},
       html('div', {class: 'heading'}, html('h2', {}, title),
           html('span', {class: 'note'}, count > rows.length ? `The first ${rows.length} of ${grouped(count)}.` : `All ${count}.`),
-          csvButton(() => id, () => [keys, ...rows.map(row => keys.map(key => row[key]))])),
+          csvButton(() => (count > rows.length ? `first ${rows.length} ${id}` : id), () => tableOf(rows))),
       html('div', {class: 'scroll list'}, html('table', {},
           html('thead', {}, html('tr', {}, shown.map(([heading, kind]) => html('th', {class: kind}, heading)))),
           html('tbody', {}, rows.map((row, index) => html('tr', rowAttributes(index), shown.map(([heading, kind, cell]) =>
