@@ -1,5 +1,6 @@
 // `advise --patch` on CUDA source, with nvcc.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -150,9 +151,9 @@ TEST_F(AdvisePatch, LeavesAKernelWhoseConflictsCostNothing) {
 TEST_F(AdvisePatch, PatchesTheKernelsOfALaunchFileTogether) {
   folder_.write("k.cu", read_file(source_path("tests/advise/kernels/declarations.cu")));
   std::string launches = "version = 1\n";
-  for (const std::string kernel : {"two_lines", "through_helper"})
+  for (const char* const kernel : {"two_lines", "through_helper"})
     launches +=
-        "[[launch]]\nname = '" + kernel + "'\nkernel = '" + kernel + "'\ncode = 'k.cu'\nblock = [32, 32]\n";
+        fmt::format("[[launch]]\nname = '{0}'\nkernel = '{0}'\ncode = 'k.cu'\nblock = [32, 32]\n", kernel);
   folder_.write("k.launches", launches);
   json_of("advise", {"k.launches", "--patch", "fix.diff"});
   EXPECT_EQ(run_program({"patch", "-p0", "-d", folder_.path(), "-i", "fix.diff"}).status, 0);
