@@ -25,6 +25,13 @@ constexpr Cycle kLongestClockedPause = 1000;
 std::string clock_in(Cycle cycle) { return {cycle % 2 == 0 ? '1' : '0', kClockCode, '\n'}; }
 std::string stamp(Cycle cycle) { return '#' + std::to_string(cycle) + '\n'; }
 
+/// SystemC counts its codes up from `aaaaa`, so they can index a table.
+std::size_t number_of(std::string_view code) {
+  std::size_t number = 0;
+  for (const char letter : code) number = ('z' - 'a' + 1) * number + static_cast<std::size_t>(letter - 'a');
+  return number;
+}
+
 void skip_past(std::istream& part, std::string_view keyword) {
   for (std::string line; std::getline(part, line) && !line.starts_with(keyword);) {
   }
@@ -65,7 +72,8 @@ void VcdJoiner::copy_declarations(std::istream& part) {
     if (keyword != "$var" || !(words >> bits >> code >> word)) continue;
     const auto wire = wires_.find((scope + '.').append(word));
     if (wire == wires_.end()) continue;
-    by_code_[code] = &wire->second;
+    by_code_.resize(std::max(by_code_.size(), number_of(code) + 1));
+    by_code_[number_of(code)] = &wire->second;
     if (const std::string& name = wire->second.name_of_copy; !name.empty()) {
       copies += fmt::format("$var wire {} {}{} {} [{}:0] $end\n", bits, code, kCopyCodeSuffix, name,
                             std::stoul(bits) - 1);
@@ -138,11 +146,11 @@ void VcdJoiner::add_edges() {
 void VcdJoiner::add_change(std::string_view line) {
   if (line.empty()) return;
   const bool rests = line.starts_with("bZ") || line.starts_with("bx");
-  const std::string code(line.substr(line.starts_with('b') ? line.find(' ') + 1 : 1));
+  const std::string_view code = line.substr(line.starts_with('b') ? line.find(' ') + 1 : 1);
   const std::size_t start = changes_.size();
   (rests ? changes_.append("bz ").append(code) : changes_.append(line)).push_back('\n');
-  if (const auto known = by_code_.find(code); known != by_code_.end()) {
-    Wire& wire = *known->second;
+  if (const std::size_t number = number_of(code); number < by_code_.size() && by_code_[number] != nullptr) {
+    Wire& wire = *by_code_[number];
     wire.stage->changed_at = wire.changed_at = time_;
     if (!wire.name_of_copy.empty()) {
       wire.change.assign(changes_, start).back() = kCopyCodeSuffix;  // in place of the line's end

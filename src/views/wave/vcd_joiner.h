@@ -5,7 +5,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "src/views/wave/signal.h"
@@ -53,8 +52,8 @@ class VcdJoiner {
   std::string comment_;
   std::map<std::string, Stage> stages_;
   std::map<std::string, Wire> wires_;  ///< the signals of the stages, by path
-  std::unordered_map<std::string, Wire*> by_code_;
-  std::string changes_;  ///< not yet written
+  std::vector<Wire*> by_code_;         ///< null for other signals
+  std::string changes_;                ///< not yet written
   bool declared_ = false;
   Cycle time_ = kNever;
 };
