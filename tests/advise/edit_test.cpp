@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <filesystem>
 #include <random>
 
 #include "src/advise/edit/behaviour.h"
@@ -266,6 +267,13 @@ TEST(Edits, AreNotMadeWhereCodeThatDidNotRunIsOutOfSight) {
   }
 }
 
+TEST(Edits, ChangeOnlyTheDeclarationIfAConditionalHasAnother) {
+  const std::string source = in_kernel(
+      "#ifdef SMALL\n__shared__ float t[8][8];\n#else\n__shared__ float t[32][{{32|32 + "
+      "1}}];\n#endif\nt[x][y] = 0;");
+  EXPECT_EQ(edited(side_of(source, false)).texts, std::vector{side_of(source, true)});
+}
+
 TEST(Edits, DoNotSwizzleWhatIsIndexedOutOfSight) {
   for (const char* const use :
        {"library(t);", "float* row = t[x]; row[y] = 0;", "t[x++][y] = 0;", "((int*)t[x])[y] = 0;"})
@@ -291,6 +299,26 @@ TEST(Edits, SurviveBrokenSource) {
     proposals += edited(source, "shared float t[1024]\n0 ld.b32 t[lane * 32]\n", {{"B", "1"}}).texts.size();
   }
   EXPECT_GT(proposals, 0);
+}
+
+TEST(SourceCode, TakesWorkInProportionToOddText) {
+  constexpr unsigned kRepeats = 3000;
+  for (const char* const piece : {"a = ", "(a b = 1, "}) {
+    std::string text;
+    for (unsigned count = 0; count < kRepeats; ++count) text += piece;
+    const ScratchFolder folder;
+    const cuda::SourceCode code(KernelSource{folder.write("k.cu", text)});
+    EXPECT_LT(code.looks(), 9'000'000) << piece;
+  }
+}
+
+TEST(Rewrite, NamesAFileAsPatchTakesIt) {
+  const ScratchFolder folder;
+  const std::string real = std::filesystem::canonical(folder.write("real.cu", "a\n"));
+  std::filesystem::create_symlink(real, folder.path("link.cu"));
+  EXPECT_TRUE(std::filesystem::equivalent(advise::path_for_patch(folder.path("link.cu")), real));
+  EXPECT_FALSE(std::filesystem::is_symlink(advise::path_for_patch(folder.path("link.cu"))));
+  EXPECT_EQ(advise::path_for_patch(std::filesystem::current_path() / "." / "sub" / "k.cu"), "sub/k.cu");
 }
 
 TEST(Rewrite, GivesADiffThatPatchApplies) {

@@ -64,6 +64,7 @@ class Planning {
     const AddressMap& map = change.map;
     if (map.origin != tile.start)
       throw NotEditable("the map does not count from the start of " + change.region->array.name);
+    const std::size_t changed_before = draft_.places().size() + pitches_.size();
     for (const View& view : tile.views) {
       const bool is_mixed =
           !std::ranges::all_of(view.uses, [&](const Use& use) { return change.covers(use); });
@@ -76,6 +77,9 @@ class Planning {
       if (map.pads()) add_padding(change, tile, view);
     }
     if (!map.xors.empty()) swizzle_subscripts(code_, change, tile, draft_);
+    const std::size_t own_extent = map.pads() && tile.own().extents.size() > 1 ? 1 : 0;
+    if (tile.has_twin && draft_.places().size() + pitches_.size() > changed_before + own_extent)
+      throw NotEditable("its subscripts also serve a declaration in another branch of a conditional");
   }
 
   const std::vector<Pitch>& pitches() const { return pitches_; }

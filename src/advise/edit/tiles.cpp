@@ -53,6 +53,12 @@ class TileFinder {
   void add_array(std::size_t array, const cuda::SharedDeclaration& declared) {
     const SharedArray& known = profile_.kernel.arrays[array];
     const std::size_t tile = add_tile({.array = array, .start = known.offset}, declared);
+    tiles_[tile].has_twin =
+        std::ranges::any_of(code_.tokens_named(code_[declared.name].text), [&](TokenId other) {
+          return other != declared.name && code_[other].parent == code_[declared.name].parent &&
+                 code_[other].directive == kNoToken && code_[other + 1] == "[" &&
+                 code_.holds({code_.statement_start(other), other}, "__shared__");
+        });
     const unsigned bytes = bytes_of_type(code_, declared.type);
     add_view(tile, {declared.name, bytes != 0 ? bytes : known.element_bytes, declared.extents},
              declared.scope);

@@ -21,6 +21,7 @@ struct Tile {
   Address start = 0;
   std::string element_type{};
   std::vector<View> views{};  ///< its own name first
+  bool has_twin = false;      ///< another branch of a conditional declares it too
 
   const View& own() const { return views.front(); }
 };

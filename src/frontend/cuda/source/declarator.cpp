@@ -218,7 +218,9 @@ std::optional<SharedDeclaration> find_declaration(SourceCode& code, const std::s
   --owners.end;
   std::optional<SharedDeclaration> best;
   std::tuple<bool, bool, bool> best_fit;
+  const std::uint64_t start = code.looks();
   for (const TokenId token : code.tokens_named(plain_variable_name(symbol))) {
+    if (code.has_looked_enough(start)) break;
     const bool is_direct = code[code[token].parent] != "[" && code[token + 1] != "(" &&
                            code.mentions({declaration_start(code, token), token}, "__shared__");
     const TokenId name = is_direct ? token : declared_through_macro(code, token);

@@ -20,6 +20,7 @@ SourceCode::SourceCode(const KernelSource& source) : SourceTokens(source) {
   for (TokenId id = 0; id < size(); ++id) {
     const SourceToken& token = (*this)[id];
     if (token.is_name()) names_[token.text].push_back(id);
+    if (has_looked_enough(0)) continue;
     if (token.is_name() && token.is_active) add_definition(id);
     if (token == "{" && token.is_active && token.directive == kNoToken) add_function(id);
   }
@@ -32,7 +33,7 @@ void SourceCode::follow_directives() {
     bool is_settled = false;  ///< no later branch can be active
   };
   std::vector<Conditional> open{{}};
-  for (TokenId id = 0; id < size(); ++id) {
+  for (TokenId id = 0; id < size() && !has_looked_enough(0); ++id) {
     const SourceToken& word = (*this)[(*this)[id].directive == id ? id + 1 : kNoToken];
     if (word.is_any_of({"if", "ifdef", "ifndef"})) open.push_back({.is_settled = !open.back().is_active});
     if (word.is_any_of({"if", "ifdef", "ifndef", "elif", "else"}) && open.size() > 1) {
@@ -45,8 +46,8 @@ void SourceCode::follow_directives() {
     } else if (word == "define") {
       add_macro(id);
     } else if (word == "undef") {
-      for (auto [macro, end] = definitions_.equal_range((*this)[id + 2].text); macro != end; ++macro)
-        macro->second.scope.end = std::min(macro->second.scope.end, id);
+      auto [first, macro] = definitions_.equal_range((*this)[id + 2].text);
+      while (macro != first && (--macro)->second.scope.end == kNoToken) macro->second.scope.end = id;
     }
   }
 }
@@ -124,9 +125,12 @@ TokenRange SourceCode::bind_templates(std::string name) {
 void SourceCode::bind_open_templates(TokenRange type) { bind_templates_in(type, false); }
 
 void SourceCode::bind_templates_in(TokenRange text, bool replaces) {
+  const std::uint64_t start = looks();
   for (TokenId at = text.begin; at < text.end; ++at) {
     if (after_angles(at + 1) == at + 1) continue;
-    for (const TokenId namesake : tokens_named((*this)[at].text)) bind_template(namesake, at + 1, replaces);
+    for (const TokenId namesake : tokens_named((*this)[at].text)) {
+      if (!has_looked_enough(start)) bind_template(namesake, at + 1, replaces);
+    }
   }
 }
 
@@ -143,11 +147,17 @@ void SourceCode::bind_template(TokenId name, TokenId arguments, bool replaces) {
   }
 }
 
+std::pair<SourceCode::Entry, SourceCode::Entry> SourceCode::definitions_named(std::string_view name) const {
+  const auto [first, end] = definitions_.equal_range(name);
+  count_looks(std::distance(first, end));
+  return {first, end};
+}
+
 // A macro goes first, then the innermost definition. A member or a name in a macro is also found out of its
 // scope, if no other has that name.
 const Definition* SourceCode::definition_of(TokenId use) const {
   if ((*this)[use - 1].is_any_of({".", "->"})) return nullptr;
-  const auto [first, end] = definitions_.equal_range((*this)[use].text);
+  const auto [first, end] = definitions_named((*this)[use].text);
   const Definition* found = nullptr;
   for (auto entry = first; entry != end; ++entry) {
     const Definition& definition = entry->second;
@@ -192,7 +202,7 @@ const SourceFunction* SourceCode::function_around(TokenId id) const {
 
 const Definition* SourceCode::macro_around(TokenId id) const {
   const TokenId name = (*this)[id].directive + 2;
-  for (auto [entry, end] = definitions_.equal_range((*this)[name].text); entry != end; ++entry) {
+  for (auto [entry, end] = definitions_named((*this)[name].text); entry != end; ++entry) {
     if (entry->second.name == name && entry->second.value.contains(id)) return &entry->second;
   }
   return nullptr;

@@ -62,6 +62,9 @@ class SourceCode : public SourceTokens {
   TokenRange scope_from(TokenId id) const;
 
  private:
+  using Entry = std::multimap<std::string_view, Definition>::const_iterator;
+
+  std::pair<Entry, Entry> definitions_named(std::string_view name) const;
   void follow_directives();
   std::optional<bool> condition_at(TokenId hash) const;
   void add_macro(TokenId hash);

@@ -21,13 +21,14 @@ constexpr std::size_t kMostFiles = 256;
 /// Template arguments are rarely longer, and a `<` that compares has no partner to find.
 constexpr TokenId kLongestAngles = 256;
 
-/// A quote that is not closed in its line stands alone, as an apostrophe in an `#error` does.
+/// A quote that is not closed, such as an apostrophe in an `#error`, takes the rest of its line.
 std::size_t quoted_length(std::string_view text) {
-  for (std::size_t at = 1; at < text.size() && text[at] != '\n'; ++at) {
+  std::size_t at = 1;
+  for (; at < text.size() && text[at] != '\n'; ++at) {
     if (text[at] == text.front()) return at + 1;
     if (text[at] == '\\') ++at;
   }
-  return 1;
+  return at;
 }
 
 std::size_t token_length(std::string_view text) {
@@ -154,6 +155,7 @@ void SourceTokens::pair_brackets(TokenId from) {
 
 const SourceToken& SourceTokens::operator[](TokenId id) const {
   static constexpr SourceToken kNone;
+  ++looks_;
   return id < tokens_.size() ? tokens_[id] : kNone;
 }
 
@@ -215,7 +217,7 @@ bool SourceTokens::ends_operand(TokenId id) const {
 
 bool SourceTokens::holds(TokenRange range, std::string_view text) const {
   for (TokenId id = range.begin; id < std::min(range.end, size()); ++id) {
-    if (tokens_[id] == text) return true;
+    if ((*this)[id] == text) return true;
   }
   return false;
 }

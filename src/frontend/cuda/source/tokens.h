@@ -83,14 +83,23 @@ class SourceTokens {
   bool ends_operand(TokenId id) const;
   bool holds(TokenRange range, std::string_view text) const;
 
+  /// How often a token has been looked at.
+  std::uint64_t looks() const { return looks_; }
+  /// Some text makes a search look at each token very often. It gives up once this is true of the count at
+  /// its start.
+  bool has_looked_enough(std::uint64_t since) const { return looks_ - since > kMostLooks + 128ULL * size(); }
+
  protected:
   /// Adds text that lies in no file.
   TokenRange append(std::string text);
+  void count_looks(std::uint64_t looks) const { looks_ += looks; }
   void deactivate(TokenId id) { tokens_[id].is_active = false; }
   /// Branches of a conditional may each open a brace, so only active ones are paired.
   void pair_brackets(TokenId from);
 
  private:
+  static constexpr std::uint64_t kMostLooks = 1 << 22;
+
   void add_file(const std::string& path, const std::vector<std::string>& folders);
   void add_tokens(const std::vector<std::string>& folders);
   void end_directive(TokenId hash, const std::vector<std::string>& folders);
@@ -98,6 +107,7 @@ class SourceTokens {
   std::deque<File> files_;
   std::vector<SourceToken> tokens_;
   std::size_t header_bytes_ = 0;
+  mutable std::uint64_t looks_ = 0;
 };
 
 }  // namespace smemsim::cuda
