@@ -19,6 +19,7 @@ namespace {
 using testing::AllOf;
 using testing::Contains;
 using testing::Each;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
@@ -105,6 +106,8 @@ TEST(Edits, PadInTheSourcesOwnTerms) {
       "struct S { float m[32][{{32|32 + 1}}]; };\n" + in_kernel("__shared__ S t; t.m[y][x] = t.m[x][y];"),
       "__device__ void f(float (*q)[{{32|32 + 1}}], float r[][{{32|32 + 1}}]) { q[0][1] = r[1][0]; }\n" +
           in_kernel("__shared__ float t[32][{{32|32 + 1}}]; f(t, t);"),
+      in_kernel("__shared__ float t[32 * {{32|(32 + 1)}}]; float* p = x < y ? t : t + 16 * {{32|(32 + 1)}}; "
+                "p[x * {{32|(32 + 1)}}] = 0;"),
       "namespace n { __shared__ float t[32][{{32|32 + 1}}]; }\n" + in_kernel("n::t[y][x] = n::t[x][y];"),
       "template <int N> struct S { __device__ S() {} float m[N][{{N|N + 1}}]; };\n" +
           in_kernel("__shared__ S<32> t; t.m[x][y] = 0;"),
@@ -226,6 +229,14 @@ TEST(Edits, MapASubscriptWholeIfATermStepsOverRowsWithoutThePitch) {
   }
 }
 
+TEST(Edits, DoNotPadTwoHalvesOfAnIndexApart) {
+  const std::string start = "__shared__ float t[1024]; float* row = t + x * y; ";
+  EXPECT_THAT(
+      edited(in_kernel(start + "row[x] = t[x];")).texts,
+      ElementsAre(HasSubstr("row = t + x * y; row[t_index(row - t + x) - int(row - t)] = t[t_index(x)];")));
+  EXPECT_THAT(edited(in_kernel(start + "row[x] = t[x]; *row = 0;")).texts, IsEmpty());
+}
+
 TEST(Edits, GuardARowThatTheyDoNotFollowEverywhere) {
   for (const std::string use :
        {"((float*)t)[x] = 0;", "((float*)t)[x * 32 + y] = 0;", "((float*)t)[x * M] = 0;"}) {
@@ -257,6 +268,9 @@ TEST(Edits, AreNotMadeWhereCodeThatDidNotRunIsOutOfSight) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"memcpy(g, t, 4096);", "k.cu:5 hands t to memcpy"},
       {"load_matrix_sync(a, &t[x][0], y);", "k.cu:5 hands t to load_matrix_sync"},
+      {"{ float* both[] = {g, t[0]}; }", "k.cu:5 hands t on"},
+      {"{ float* p = y ? t[0] : g; p[x] = 0; }", "k.cu:5 gives p other memory"},
+      {"{ float* p = t[0]; if (y) p = g; p[x] = 0; }", "k.cu:5 gives p other memory"},
       {"f(g, x);", "k.cu:5 gives f other memory"}};
   for (const auto& [use, obstacle] : cases) {
     const Edited result =

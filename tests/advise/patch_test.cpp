@@ -89,6 +89,36 @@ TEST_F(AdvisePatch, GivesEachUseOfABufferItsPitch) {
               AllOf(HasSubstr("#defineSKEW8"), HasSubstr("#defineCPAD8")));
 }
 
+TEST_F(AdvisePatch, TellsTheUsesOfABufferApartUnderOneName) {
+  folder_.write("k.cu", R"(#define SKEW 0
+#define PITCH 32
+__global__ void k(float* g) {
+  extern __shared__ float rows[][64 + SKEW];
+  const int x = threadIdx.x, y = threadIdx.y;
+  rows[y][x] = g[y * 32 + x];
+  __syncthreads();
+  const float v = rows[x][y];
+  __syncthreads();
+  double* column = (double*)&rows[0][0] + x * PITCH;
+  column[y] = v;
+  __syncthreads();
+  g[y * 32 + x] = column[y ^ 1];
+})");
+  const std::string patch = advise("--block 32,32")["choices"].at(0)["edit"]["patch"];
+  EXPECT_THAT(patch, AllOf(HasSubstr("+#define SKEW 1\n"), HasSubstr("+#define PITCH 33\n"),
+                           Not(HasSubstr("index"))));
+}
+
+TEST_F(AdvisePatch, DropsAPadThatAnotherKernelsLaunchHasNoRoomFor) {
+  folder_.write(
+      "k.cu",
+      "extern __shared__ float t[][32];\n"
+      "__global__ void k(float* g) { t[threadIdx.x][0] = *g; __syncthreads(); *g = t[0][threadIdx.x]; }\n"
+      "__global__ void other(float* g) { *g = t[threadIdx.x][1]; }\n");
+  EXPECT_THAT(advise("--kernel k --block 32 --dynamic-shared 4096")["dropped"].dump(),
+              HasSubstr("it also changes other"));
+}
+
 TEST_F(AdvisePatch, KeepsThePitchAndAlignmentThatWmmaNeeds) {
   advise("wmma_bytes.cu", "--block 32");
   EXPECT_THAT(

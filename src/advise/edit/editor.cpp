@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "src/advise/edit/constants.h"
@@ -39,11 +40,30 @@ void check_unrun(const SourceCode& code, const TileChange& change, const View& v
   };
   const auto is_unknown = [&](TokenRange stride) { return !Terms(code).of(stride); };
   const std::string_view callee = call_around(code, use).name;
-  const bool hands_on_all = is_start(use) && (!view.made_by || is_start(*view.made_by)) && !callee.empty() &&
-                            !callee.starts_with("atomic");
-  if (use.strides.empty() ? hands_on_all : std::ranges::any_of(use.strides, is_unknown))
-    throw NotEditable(fmt::format("{} hands {} to {}, and no run shows what that does with it",
-                                  to_string(code.place_of(use.name)), change.region->array.name, callee));
+  const bool is_harmless = callee.starts_with("atomic") || code[code[use.name].parent] == "[" ||
+                           code[use.whole.begin - 1].is_any_of({"==", "!=", "-"}) ||
+                           code[use.whole.end].is_any_of({"==", "!="});
+  const bool hands_on_all = is_start(use) && (!view.made_by || is_start(*view.made_by)) && !is_harmless;
+  if (use.strides.empty() ? hands_on_all : std::ranges::any_of(use.strides, is_unknown)) {
+    throw NotEditable(fmt::format("{} hands {} {}, and no run shows what is then done with it",
+                                  to_string(code.place_of(use.name)), change.region->array.name,
+                                  callee.empty() ? "on" : "to " + std::string(callee)));
+  }
+}
+
+/// The subscripts of a pointer cannot change if it may also point into other memory.
+void check_values(const SourceCode& code, const std::vector<Tile>& tiles, const View& view) {
+  for (const TokenRange value : view.values) {
+    const auto gives_it = [&](const View& from) {
+      return std::ranges::any_of(from.uses, [&](const Use& use) { return value.contains(use.name); });
+    };
+    const auto has_it = [&](const Tile& tile) { return std::ranges::any_of(tile.views, gives_it); };
+    if (value == view.made_by->whole || code[value.begin].is_any_of({"nullptr", "NULL", "0"}) ||
+        std::ranges::any_of(tiles, has_it))
+      continue;
+    throw NotEditable(
+        fmt::format("{} gives {} other memory", to_string(code.place_of(value.begin)), code[view.name].text));
+  }
 }
 
 /// Collects the places that must change with the pitches of some tiles, and changes the subscripts.
@@ -136,6 +156,8 @@ class Planning {
   }
 
   void add_padding(const TileChange& change, const Tile& tile, const View& view) {
+    if (view.made_by && unmoved_.contains(view.made_by->name))
+      return map_through_base(code_, change, *unmoved_[view.made_by->name], view, draft_);
     const Padding& padding = change.map.padding;
     const std::uint32_t row = change.covers(view) ? row_bytes_of(terms_, view, *change.region) : 0;
     if (row == padding.row_bytes) add_pitch(view.extents.back(), kExtent, change, view.element_bytes);
@@ -164,12 +186,34 @@ class Planning {
         continue;
       const std::optional<std::vector<Factor>> factors = row_factors(use, unit_of(tile, use), padding);
       if (!factors || (factors->empty() && !knows_rows)) {
-        map_last_subscript(code_, change, view, use, draft_);
+        if (points_into_row(tile, view, use, padding)) {
+          unmoved_[use.name] = &view;
+        } else {
+          map_last_subscript(code_, change, view, use, draft_);
+        }
         continue;
       }
       for (const auto& [text, unit] : *factors) add_pitch(text, kFactor, change, unit);
       if (!factors->empty()) row_starts_.insert(use.name);
     }
+  }
+
+  /// Two offsets that are padded one by one miss the pad that their sum may cross. That matters if the same
+  /// element is also reached by the whole sum.
+  bool points_into_row(const Tile& tile, const View& view, const Use& use, const Padding& padding) const {
+    const auto steps_by_rows = [&](const Use& step) {
+      return step.subscripts.empty() || step.unit_bytes == 0 ||
+             terms_.is_multiple(step.subscripts.back(), std::max(padding.row_bytes / step.unit_bytes, 1U));
+    };
+    const auto goes_on = [&](const Use& next) {
+      return !steps_by_rows(next) && !terms_.of(next.subscripts.back());
+    };
+    const auto is_made_here = [&](const View& made) {
+      return made.made_by && made.made_by->name == use.name && std::ranges::any_of(made.uses, goes_on);
+    };
+    const auto is_element = [](const Use& other) { return !other.is_pointer && !other.subscripts.empty(); };
+    return !steps_by_rows(use) && std::ranges::any_of(tile.views, is_made_here) &&
+           std::ranges::any_of(view.uses, is_element);
   }
 
   struct Factor {
@@ -226,7 +270,8 @@ class Planning {
   Draft& draft_;
   std::vector<TokenRange> uses_;
   std::vector<Pitch> pitches_;
-  std::set<TokenId> row_starts_;  ///< uses that get to their row by its pitch, or hand that on
+  std::set<TokenId> row_starts_;            ///< uses that get to their row by its pitch, or hand that on
+  std::map<TokenId, const View*> unmoved_;  ///< uses that make a pointer as before, and their views
   std::set<const cuda::SourceFunction*> callees_;
   std::set<const cuda::SourceFunction*> declared_in_;
 };
@@ -303,6 +348,7 @@ SourceEdit Editor::edit(std::span<const TileChange> changes, bool may_change_con
     for (const Tile* const tile : change.tiles) {
       planning.note_views(*tile);
       planning.add(change, *tile);
+      for (const View& view : tile->views) check_values(code_, tiles_, view);
     }
     if (!change.map.xors.empty()) edit.form = Form::kSubscripts;
   }

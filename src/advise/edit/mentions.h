@@ -45,8 +45,9 @@ struct View {
   std::vector<TokenRange> extents{};  ///< one for each subscript; empty where none is written
   std::optional<Use> made_by{};
   std::vector<Use> uses{};
-  TokenRange scope{};       ///< empty for a member
-  bool is_address = false;  ///< it is an integer that counts bytes
+  TokenRange scope{};                ///< empty for a member
+  bool is_address = false;           ///< it is an integer that counts bytes
+  std::vector<TokenRange> values{};  ///< all that a pointer is given
 };
 
 struct Callee {

@@ -145,6 +145,15 @@ void guard_extents(const Terms& terms, const AddressMap& map, const View& view,
   }
 }
 
+std::string index_function_for(const TileChange& change, const Use& use, Draft& draft) {
+  const unsigned unit = use.unit_bytes;
+  const Padding& padding = change.map.padding;
+  const std::string value = index_text({padding.row_bytes / unit, padding.bytes / static_cast<int>(unit)},
+                                       change.map.xors.in_units_of(unit));
+  if (use.is_flat) draft.fix_row(change, Draft::RowNeed::kSame);
+  return draft.index_function(change.region->array.name, value, use.name);
+}
+
 }  // namespace
 
 std::uint32_t row_bytes_of(const Terms& terms, const View& view, const Region& region) {
@@ -161,16 +170,27 @@ void map_last_subscript(const SourceCode& code, const TileChange& change, const 
   const unsigned unit = use.unit_bytes;
   if (unit == 0 || !change.map.keeps_whole(unit) || code[old.begin - 1] == "+=") refuse(code, use);
   if (terms.of(old) == 0) return;
-  const Padding& padding = change.map.padding;
-  const std::string value = index_text({padding.row_bytes / unit, padding.bytes / static_cast<int>(unit)},
-                                       change.map.xors.in_units_of(unit));
-  if (use.is_flat) draft.fix_row(change, Draft::RowNeed::kSame);
-  const std::string name = draft.index_function(change.region->array.name, value, use.name);
+  const std::string name = index_function_for(change, use, draft);
   draft.replace(old, terms.along_vectors(old, vector_of(change.map, use), [&](const std::string& start) {
     const bool is_wrapped =
         start.starts_with('(') && (start != code.text_of(old) || code.after(old.begin) == old.end);
     return name + (is_wrapped ? start : '(' + start + ')');
   }));
+}
+
+void map_through_base(const SourceCode& code, const TileChange& change, const View& base, const View& pointer,
+                      Draft& draft) {
+  const std::string distance = fmt::format("{} - {}", code[pointer.name].text, code[base.name].text);
+  for (const Use& use : pointer.uses) {
+    const bool is_plain = base.extents.size() == 1 && base.scope.contains(use.name) && !use.is_pointer &&
+                          use.subscripts.size() == 1 && use.unit_bytes == base.element_bytes &&
+                          use.unit_bytes != 0 && code[use.name + 1] == "[" &&
+                          change.map.keeps_whole(use.unit_bytes);
+    if (!is_plain) refuse(code, use);
+    draft.replace(use.subscripts.front(),
+                  fmt::format("{0}({1} + {2}) - int({1})", index_function_for(change, use, draft), distance,
+                              Terms(code).operand(use.subscripts.front())));
+  }
 }
 
 void swizzle_subscripts(const SourceCode& code, const TileChange& change, const Tile& tile, Draft& draft) {

@@ -1,6 +1,7 @@
 #include "src/advise/edit/tiles.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -31,6 +32,22 @@ TokenRange hidden_by(const SourceCode& code, TokenId name) {
   }
   if (function->parameters.contains(name)) return {name, function->body.end};
   return code[code[name].parent] == "{" ? code.scope_from(name) : TokenRange{};
+}
+
+/// What an assignment gives: its right side, or the two arms of a choice there.
+std::vector<TokenRange> values_after(const SourceCode& code, TokenId equals) {
+  const TokenRange value{equals + 1, code.expression_end(equals + 1)};
+  const std::vector<TokenRange> pieces = code.split(value, {"?", ":"});
+  return pieces.size() == 3 ? std::vector{pieces[1], pieces[2]} : std::vector{value};
+}
+
+/// The `=` that gives this text to a name, or kNoToken.
+TokenId assignment_of(const SourceCode& code, TokenRange text) {
+  const TokenId start = code.statement_start(text.begin);
+  TokenId equals = text.begin;
+  while (equals > start && code[equals] != "=") equals = code.start_of(equals - 1);
+  const bool is_value = code[equals] == "=" && std::ranges::count(values_after(code, equals), text) != 0;
+  return is_value && code[code.expression_end(text.end)].is_any_of({";", ","}) ? equals : kNoToken;
 }
 
 /// The names of the function that holds a statement, and of the class that holds that.
@@ -109,8 +126,8 @@ class TileFinder {
                                [&](TokenId call) { return scope.contains(call); });
   }
 
-  std::vector<Use> uses_of(const View& view) const {
-    std::vector<Use> uses;
+  void read_mentions(View& view) const {
+    if (view.made_by && code_[view.name + 1] == "=") view.values = values_after(code_, view.name + 1);
     TokenRange hidden;
     for (const TokenId use :
          code_.tokens_named(code_[view.scope.empty() ? view.name : view.scope.begin].text)) {
@@ -119,16 +136,17 @@ class TileFinder {
       // Two branches of a conditional may each declare the array.
       if (const TokenRange own = hidden_by(code_, use); !own.empty()) {
         if (code_[use].is_active && code_[use].parent != code_[view.scope.begin].parent) hidden = own;
-      } else if (code_[use + 1] != "=") {
-        uses.push_back(read_use(code_, view, use));
+      } else if (code_[use + 1] != "=" || code_[use - 1] == "*") {
+        view.uses.push_back(read_use(code_, view, use));
+      } else if (view.made_by && code_.statement_start(use) == use) {
+        std::ranges::copy(values_after(code_, use + 1), std::back_inserter(view.values));
       }
     }
-    return uses;
   }
 
   void add_view(std::size_t tile, View view, TokenRange scope) {
     view.scope = scope;
-    view.uses = uses_of(view);
+    read_mentions(view);
     const std::size_t position = tiles_[tile].views.size();
     tiles_[tile].views.push_back(view);
     for (std::size_t index = 0; index < view.uses.size() && seen_.size() < kMostViews; ++index) {
@@ -177,8 +195,10 @@ class TileFinder {
   }
 
   bool follow_assignment(std::size_t tile, const View& from, const Use& use, std::optional<Address> start) {
-    if (code_[use.whole.begin - 1] != "=" || !code_[use.whole.end].is_any_of({";", ","})) return false;
-    TokenId name = use.whole.begin - 2;
+    const TokenId equals = assignment_of(code_, use.whole);
+    if (equals == kNoToken) return false;
+    if (code_[use.whole.begin - 1] != "=") start.reset();
+    TokenId name = equals - 1;
     while (code_[name] == "]") name = code_.start_of(name) - 1;
     if (code_[name] == ")") --name;
     if (!code_[name].is_name()) return false;

@@ -78,6 +78,10 @@ std::vector<Step> steps_of(const Edit& edit) {
       steps.push_back(
           {"That passes 48 KB, so the host must opt in with cudaFuncAttributeMaxDynamicSharedMemorySize."});
   }
+  for (const auto& [file, text] : edit.rewrite.edited_files()) {
+    if (file != edit.profile->kernel.source->file)
+      steps.push_back({"Other files that include " + printable(path_for_patch(file)) + " were not checked."});
+  }
   if (!edit.other_kernels.empty()) steps.push_back({other_kernels_text(edit)});
   return steps;
 }

@@ -70,9 +70,12 @@ bool leaves_fewest(const KernelAdvice& advice) {
 
 std::string verdict_text(const KernelAdvice& advice) {
   if (std::string text = verdict_on_edits(advice); !text.empty()) return text;
-  if (advice.profile->accesses == 0)
-    return advice.is_complete() ? "There are no shared-memory accesses."
-                                : "None of its accesses was simulated.";
+  if (advice.profile->accesses == 0) {
+    if (!advice.is_complete()) return "None of its accesses was simulated.";
+    return advice.profile->engine_operands.empty() ? "There are no shared-memory accesses."
+                                                   : "Only copy engines or tensor cores reach its shared "
+                                                     "memory, and no load or store of a warp does.";
+  }
   const std::string conflicts = counted(advice.current.bank_conflicts, "bank conflict") +
                                 (advice.is_complete() ? "" : " in the simulated part");
   switch (advice.verdict()) {

@@ -165,8 +165,8 @@ const Definition* SourceCode::definition_of(TokenId use) const {
       found = &definition;
   }
   const auto bound = bound_.find((*this)[use].text);
-  if (bound != bound_.end() && (found == nullptr || function_around(found->name) == nullptr) &&
-      !(found != nullptr && found->is_macro()))
+  if (bound != bound_.end() &&
+      (found == nullptr || (function_around(found->name) == nullptr && !found->is_macro())))
     return &bound->second;
   const bool reaches_far =
       (*this)[use - 1] == "::" || macro_around(use) != nullptr ||
