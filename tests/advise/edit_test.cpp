@@ -264,6 +264,12 @@ TEST(Edits, KeepTheVectorsOfCodeThatDidNotRunAligned) {
   }
 }
 
+TEST(Edits, TakeAStatementOfSeveralLinesToHaveRun) {
+  const std::string source =
+      in_kernel("__shared__ float t[32][{{32|32 + 1}}];\n*address_in(t) =\n  t[x][y]; // runs");
+  EXPECT_EQ(edited(side_of(source, false)).texts.at(0), side_of(source, true));
+}
+
 TEST(Edits, AreNotMadeWhereCodeThatDidNotRunIsOutOfSight) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"memcpy(g, t, 4096);", "k.cu:5 hands t to memcpy"},

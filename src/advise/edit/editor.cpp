@@ -119,7 +119,7 @@ class Planning {
         throw NotEditable(fmt::format("{} also serves {}", code_[name].text, code_[around->name].text));
       const TokenRange call{caller, code_.after(code_.after_angles(caller + 1))};
       const auto is_argument = [&](TokenRange use) { return call.contains(use.begin); };
-      if (macro == nullptr && std::ranges::none_of(uses_, is_argument) && !has_run(call))
+      if (macro == nullptr && std::ranges::none_of(uses_, is_argument) && !has_run(caller))
         throw NotEditable(
             fmt::format("{} gives {} other memory", to_string(code_.place_of(caller)), code_[name].text));
     }
@@ -136,8 +136,8 @@ class Planning {
  private:
   bool takes_pointer(const cuda::SourceFunction& function) const { return callees_.contains(&function); }
 
-  bool has_run(TokenRange text) const {
-    const auto is_here = [&](const Location& line) { return is_on_line(code_, text, line); };
+  bool has_run(TokenId call) const {
+    const auto is_here = [&](const Location& line) { return is_on_line(code_, call, line); };
     return std::ranges::any_of(profile_.places,
                                [&](const Site& site) { return std::ranges::any_of(site.stack, is_here); });
   }

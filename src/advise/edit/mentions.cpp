@@ -182,13 +182,14 @@ unsigned access_bytes_of(const SourceCode& code, const Use& use) {
   return std::min(std::bit_floor(bytes), kWidestVector);
 }
 
-bool statement_is_on(const SourceCode& code, TokenRange text, const Location& line) {
-  TokenId outermost = text.begin;
+bool statement_is_on(const SourceCode& code, TokenId token, const Location& line) {
+  TokenId outermost = token;
   while (code[code[outermost].parent].is_any_of({"(", "["})) outermost = code[outermost].parent;
-  return line.line <= code[code.after(outermost) > text.end ? code.after(outermost) - 1 : text.end].line &&
-         line.line >= code[code.statement_start(outermost)].line &&
-         std::filesystem::path(line.file).filename() ==
-             std::filesystem::path(code.file_of(text.begin).path).filename();
+  if (line.line < code[code.statement_start(outermost)].line) return false;
+  TokenId end = outermost;
+  while (!code[end].is_any_of({";", "{", "}", ""}) && code[end].line < line.line) end = code.after(end);
+  return line.line <= code[end].line && std::filesystem::path(line.file).filename() ==
+                                            std::filesystem::path(code.file_of(token).path).filename();
 }
 
 }  // namespace
@@ -227,12 +228,11 @@ bool is_unevaluated(const SourceCode& code, const Use& use) {
          code[code[use.whole.begin].parent - 1].is_any_of({"sizeof", "decltype"});
 }
 
-bool is_on_line(const SourceCode& code, TokenRange text, const Location& line) {
-  const Definition* const macro = code.macro_around(text.begin);
-  if (macro == nullptr) return statement_is_on(code, text, line);
-  return std::ranges::any_of(code.tokens_named(code[macro->name].text), [&](TokenId call) {
-    return statement_is_on(code, {call, call}, line);
-  });
+bool is_on_line(const SourceCode& code, TokenId token, const Location& line) {
+  const Definition* const macro = code.macro_around(token);
+  if (macro == nullptr) return statement_is_on(code, token, line);
+  return std::ranges::any_of(code.tokens_named(code[macro->name].text),
+                             [&](TokenId call) { return statement_is_on(code, call, line); });
 }
 
 }  // namespace smemsim::advise

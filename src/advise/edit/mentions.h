@@ -70,7 +70,7 @@ Call call_around(const SourceCode& code, const Use& use);
 /// Whether it stands in a `sizeof` or the like.
 bool is_unevaluated(const SourceCode& code, const Use& use);
 
-/// Whether the statement that holds these tokens, or a use of the macro that does, lies on this line.
-bool is_on_line(const SourceCode& code, TokenRange text, const Location& line);
+/// Whether the statement that holds this token, or a use of the macro that does, lies on this line.
+bool is_on_line(const SourceCode& code, TokenId token, const Location& line);
 
 }  // namespace smemsim::advise

@@ -123,8 +123,9 @@ class Proposer {
         if (obstacle.empty()) obstacle = refusal.what();
       }
     }
-    if (options.empty() && !obstacle.empty())
-      obstacles.push_back("No edit of " + region->array.name + " was made: " + obstacle + '.');
+    const std::string sentence = "No edit of " + region->array.name + " was made: " + obstacle + '.';
+    if (options.empty() && !obstacle.empty() && std::ranges::count(obstacles, sentence) == 0)
+      obstacles.push_back(sentence);
     std::ranges::stable_sort(
         options, {}, [](const Option& option) { return std::pair(option.finalist.excess, option.form); });
     const auto gain_of = [now = finalists.back().excess](const Option& option) {

@@ -254,7 +254,7 @@ void find_places(const SourceCode& code, const Profile& profile, Tile& tile) {
   for (std::size_t index = tile.views.size(); index-- > 0;) {
     View& view = tile.views[index];
     for (Use& use : view.uses) {
-      const auto is_here = [&](const Location& line) { return is_on_line(code, use.whole, line); };
+      const auto is_here = [&](const Location& line) { return is_on_line(code, use.name, line); };
       for (std::size_t place = 0; place < profile.places.size(); ++place) {
         const Site& site = profile.places[place];
         if (is_here(site.where) || std::ranges::any_of(site.stack, is_here)) use.places.insert(place);
