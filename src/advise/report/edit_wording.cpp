@@ -39,9 +39,13 @@ std::string verdict_on_edits(const KernelAdvice& advice) {
   const std::string conflicts = counted(advice.current.bank_conflicts, "bank conflict");
   if (advice.conflicts_cost_nothing()) {
     return fmt::format(
-        "The conflicts cost this kernel nothing: leave it. Without its {}, the launch would gain less than "
-        "{:.0f}%.",
-        conflicts, 100 * (kClearDifference - 1));
+        "The conflicts cost this kernel nothing: leave it. By the estimate, the launch would gain less than "
+        "{:.0f}% "
+        "without its {}.{}",
+        100 * (kClearDifference - 1), conflicts,
+        advice.current.estimate->limiter == Unit::kDram
+            ? " Where DRAM is the limit, a card can still gain some percent."
+            : "");
   }
   if (!advice.choices.empty() || advice.dropped.empty()) return {};
   return std::ranges::any_of(advice.dropped, has_run)
