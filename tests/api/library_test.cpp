@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <smemsim/smemsim.h>
 
+#include <filesystem>
 #include <future>
 
 #include "tests/common/files.h"
@@ -22,6 +23,9 @@ auto is_refused(const std::string& cause) { return ThrowsMessage<Error>(HasSubst
 
 class Library : public testing::Test {
  protected:
+  // The shipped PTX names its source from the checkout, which is where the program runs.
+  void SetUp() override { std::filesystem::current_path(test::source_path("")); }
+
   const Config hopper = Config::load("hopper");
   const std::string transpose = test::source_path("traces/transpose.trace");
 };
