@@ -31,6 +31,7 @@ function show(width, height, scheme) {
   const frame = Object.assign(document.createElement('iframe'), {src: `page${job++}.html`, width, height});
   frame.style = `border: 0; color-scheme: ${scheme}`;
   document.body.replaceChildren(frame);
+  frame.getBoundingClientRect();  // sizes it before its page starts
 }
 onmessage = ({data}) => {
   const bytes = new TextEncoder().encode(data.join('\0'));

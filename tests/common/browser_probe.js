@@ -73,6 +73,9 @@ const probe = (() => {
   const pause = () => new Promise(resolve => setTimeout(resolve));
   addEventListener('load', async () => {
     focus();
+    // A busy browser may size the frame after the page's script has run, and say so only when it next paints.
+    document.documentElement.getBoundingClientRect();
+    dispatchEvent(new Event('resize'));
     const deadline = new Promise(resolve => setTimeout(resolve, 30000, 'the script did not finish'));
     const result = await Promise.race([Promise.resolve().then(test), deadline]).catch(error => `the script failed: ${error}`);
     await pause();

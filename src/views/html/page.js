@@ -120,3 +120,5 @@ function whenLookChanges(redraw) {
 addEventListener('beforeprint', () => document.documentElement.classList.add('light', 'printing'));
 addEventListener('afterprint', () => document.documentElement.classList.remove('light', 'printing'));
 whenLookChanges(fitTables);
+// What is drawn below a table can bring a scroll bar, which takes some of its room.
+addEventListener('load', () => fitTables());
