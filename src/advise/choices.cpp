@@ -11,7 +11,6 @@
 namespace smemsim::advise {
 namespace {
 
-constexpr std::size_t kMostChoices = 3;
 /// A region that moves by a multiple of the widest access keeps every alignment.
 constexpr unsigned kAlignment = kMaxLaneWords * kWordBytes;
 

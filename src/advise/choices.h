@@ -13,6 +13,9 @@ namespace smemsim::advise {
 
 struct Edit;
 
+/// That are shown for one kernel.
+inline constexpr std::size_t kMostChoices = 3;
+
 /// One way to run a kernel, and what it costs.
 struct Choice {
   Layout layout{};

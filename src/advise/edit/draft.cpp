@@ -49,8 +49,7 @@ bool Draft::guard(TokenRange text, const std::string& condition) {
   if (text.size() <= 1 && !code_[text.begin].is_name()) return true;
   const cuda::SourceFunction* const function = code_.function_around(text.begin);
   if (function != nullptr && !function->body.contains(text.begin)) return false;
-  TokenId end = text.begin;
-  while (code_[code_[end].parent].is_any_of({"(", "["})) end = code_[end].parent;
+  TokenId end = outermost_bracket(code_, text.begin);
   const TokenId start = code_.statement_start(end);
   while (code_[end = code_.expression_end(end)] == ",") ++end;
   if (code_[end] != ";" || code_[end + 1] == "else" || !code_[end].is_active) return false;

@@ -17,10 +17,6 @@ using enum Pitch::Role;
 
 constexpr std::size_t kMostPitches = 3;
 
-bool has_last_subscript(const View& view, const Use& use) {
-  return !use.subscripts.empty() && (use.is_flat || use.subscripts.size() == view.extents.size());
-}
-
 unsigned pointee_bytes(const SourceCode& code, const View& view, const Use& use) {
   const unsigned cast_bytes = bytes_of_type(code, use.cast.type);
   return cast_bytes != 0 ? cast_bytes : view.element_bytes;
@@ -279,9 +275,7 @@ class Planning {
 void write_pitch(const SourceCode& code, const Pitch& pitch, std::int64_t by, Draft& draft) {
   const std::optional<std::string> text = Terms(code).changed(pitch.text, by);
   if (!text) throw NotEditable("the pad that would have to shrink is not written out");
-  const bool is_bare = pitch.role == kFactor && code.without_parentheses(pitch.text) == pitch.text &&
-                       text->find(' ') != text->npos;
-  draft.replace(pitch.text, is_bare ? '(' + *text + ')' : *text);
+  draft.replace(pitch.text, pitch.role == kFactor ? Terms(code).as_factor(pitch.text, *text) : *text);
 }
 
 }  // namespace
@@ -295,9 +289,7 @@ std::vector<const Tile*> Editor::tiles_of(const Region& region, bool is_reused) 
              std::ranges::any_of(places, [&](std::size_t place) { return use.places.contains(place); });
     };
     const auto has_use_here = [&](const View& view) { return std::ranges::any_of(view.uses, is_here); };
-    const bool is_only_a_base =
-        tile.views.size() == 1 && std::ranges::all_of(tile.own().uses, &Use::makes_view);
-    if (tile.start != region.array.offset || tile.own().extents.empty() || is_only_a_base) continue;
+    if (tile.start != region.array.offset || tile.own().extents.empty() || !is_accessed(tile)) continue;
     if (!is_reused || std::ranges::any_of(tile.views, has_use_here)) found.push_back(&tile);
   }
   return found;

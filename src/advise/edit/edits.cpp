@@ -17,7 +17,6 @@ namespace {
 
 /// The kernel as it is takes up to two more, if it is a template that the file does not instantiate.
 constexpr std::size_t kMostTrials = 6;
-constexpr std::size_t kMostChoices = 3;
 
 double time_of(const Choice& choice) {
   return static_cast<double>(choice.estimate ? choice.estimate->cycles : choice.cycles);

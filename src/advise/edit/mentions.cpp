@@ -12,8 +12,6 @@ namespace {
 using cuda::Declarator;
 using cuda::Values;
 
-constexpr unsigned kWidestVector = 16;
-
 /// Whether the text turns a pointer into an address of shared memory, and does no more.
 bool only_converts(const SourceCode& code, TokenRange text) {
   bool converts = false;
@@ -183,8 +181,7 @@ unsigned access_bytes_of(const SourceCode& code, const Use& use) {
 }
 
 bool statement_is_on(const SourceCode& code, TokenId token, const Location& line) {
-  TokenId outermost = token;
-  while (code[code[outermost].parent].is_any_of({"(", "["})) outermost = code[outermost].parent;
+  const TokenId outermost = outermost_bracket(code, token);
   if (line.line < code[code.statement_start(outermost)].line) return false;
   TokenId end = outermost;
   while (!code[end].is_any_of({";", "{", "}", ""}) && code[end].line < line.line) end = code.after(end);
@@ -199,6 +196,15 @@ Use read_use(const SourceCode& code, const View& view, TokenId name) {
   if (use.is_pointer) use.strides = strides_in(code, call_around(code, use));
   use.access_bytes = access_bytes_of(code, use);
   return use;
+}
+
+bool has_last_subscript(const View& view, const Use& use) {
+  return !use.subscripts.empty() && (use.is_flat || use.subscripts.size() == view.extents.size());
+}
+
+TokenId outermost_bracket(const SourceCode& code, TokenId token) {
+  while (code[code[token].parent].is_any_of({"(", "["})) token = code[token].parent;
+  return token;
 }
 
 Call call_around(const SourceCode& code, const Use& use) {

@@ -17,6 +17,8 @@ using cuda::SourceCode;
 using cuda::TokenId;
 using cuda::TokenRange;
 
+inline constexpr unsigned kWidestVector = kMaxLaneWords * kWordBytes;
+
 /// One mention of an array, or of a pointer into it.
 struct Use {
   TokenId name = kNoToken;
@@ -63,6 +65,12 @@ struct Call {
 };
 
 Use read_use(const SourceCode& code, const View& view, TokenId name);
+
+/// Whether it picks an element of the view, and not a row or all of it.
+bool has_last_subscript(const View& view, const Use& use);
+
+/// The outermost parenthesis or square bracket around a token in its statement, or else the token.
+TokenId outermost_bracket(const SourceCode& code, TokenId token);
 
 /// The call of which a use is an argument, with the functions or the lambda of that name.
 Call call_around(const SourceCode& code, const Use& use);

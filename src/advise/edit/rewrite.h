@@ -21,7 +21,6 @@ class Rewrite {
   /// Likewise for all of another rewrite's changes.
   bool merge(const Rewrite& other);
 
-  bool empty() const { return files_.empty(); }
   /// The new contents, by path.
   std::map<std::string, std::string> edited_files() const;
   /// A unified diff, with this many unchanged lines around each change.

@@ -5,13 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "src/frontend/common/kernel_name.h"
+#include "src/advise/consumers.h"
 
 namespace smemsim::advise {
 namespace {
-
-/// A part that moves keeps an alignment of up to this, which is what wmma asks for.
-constexpr unsigned kKeptAlignment = 32;
 
 /// What a part adds to the start of its parent; empty if nothing.
 TokenRange offset_of(const Tile& part) {
@@ -26,10 +23,9 @@ TokenRange length_of(const Tile& tile) {
 }
 
 /// The dynamic bytes of each launch of the kernel in the source, and of each opt-in to more of them.
-std::vector<TokenRange> dynamic_sizes(const SourceCode& code, const std::string& kernel) {
-  const std::string name = plain_kernel_name(kernel);
+std::vector<TokenRange> dynamic_sizes(const SourceCode& code, const KernelInfo& kernel) {
   std::vector<TokenRange> sizes;
-  for (const TokenId mention : code.tokens_named(name.substr(name.rfind(':') + 1))) {
+  for (const TokenId mention : code.tokens_named(name_in_source(kernel))) {
     const TokenId opening = code[mention].parent;
     TokenRange list{code.after_angles(mention + 1) + 1, 0};
     if (code[list.begin - 1] == "<<<") {
@@ -87,9 +83,10 @@ class Placing {
   }
 
  private:
-  /// Moves a tile up by at least this much, and returns how far it has moved.
+  /// Moves a tile up by at least this much, and returns how far it has moved. It keeps any alignment that
+  /// wmma asks for.
   std::int64_t move(const Tile& tile, std::int64_t least) {
-    const std::int64_t step = std::gcd<std::int64_t>(tile.start, kKeptAlignment);
+    const std::int64_t step = std::gcd<std::int64_t>(tile.start, kWmmaPointerBytes);
     const std::int64_t wanted = least > 0 ? round_up(least, step) : 0;
     if (tile.kind != Tile::Kind::kPart) return shifts_[&tile] = wanted;
     const TokenRange offset = offset_of(tile);
@@ -137,7 +134,7 @@ void resize_launches(const SourceCode& code, const std::vector<Tile>& tiles, con
   const bool has_members = std::ranges::count(tiles, Tile::Kind::kMember, &Tile::kind) != 0;
   const TileChange* const most = with_largest_share_of_pad(changes);
   const auto buffer = std::ranges::find_if(tiles, [&](const Tile& tile) { return is_extern(code, tile); });
-  for (const TokenRange size : dynamic_sizes(code, profile.kernel.name)) {
+  for (const TokenRange size : dynamic_sizes(code, profile.kernel)) {
     room.resizes_launch = true;
     const std::int64_t growth = terms.growth_of(size, constants);
     if (growth >= needed || (has_members && code.holds(size, "sizeof"))) continue;
@@ -159,7 +156,7 @@ void resize_launches(const SourceCode& code, const std::vector<Tile>& tiles, con
 
 std::vector<TokenRange> sizes_of(const SourceCode& code, const std::vector<Tile>& tiles,
                                  const Profile& profile, std::span<const TileChange> changes) {
-  std::vector<TokenRange> sizes = dynamic_sizes(code, profile.kernel.name);
+  std::vector<TokenRange> sizes = dynamic_sizes(code, profile.kernel);
   for (const Tile& tile : tiles) {
     if (is_changed(tile.array, changes))
       sizes.push_back(tile.kind == Tile::Kind::kPart ? offset_of(tile) : length_of(tile));
@@ -183,10 +180,9 @@ std::string grown(const SourceCode& code, TokenRange text, unsigned unit, std::i
       const std::optional<std::string> pitch = terms.changed(factor, pad);
       const bool is_row = terms.roots_of(factor).empty() || draft.spells_row(change, factor);
       if (terms.of(factor) != row || !pitch || !is_row) continue;
-      const bool is_bare = code.without_parentheses(factor) == factor && pitch->find(' ') != pitch->npos;
       return fmt::format("{}{}{}",
                          std::string_view(code[text.begin].text.begin(), code[factor.begin].text.begin()),
-                         is_bare ? '(' + *pitch + ')' : *pitch,
+                         terms.as_factor(factor, *pitch),
                          std::string_view(code[factor.end - 1].text.end(), code[text.end - 1].text.end()));
     }
   }
@@ -202,7 +198,6 @@ std::string grown(const SourceCode& code, TokenRange text, unsigned unit, std::i
 
 AddedRoom make_room(const SourceCode& code, const std::vector<Tile>& tiles, const Profile& profile,
                     std::span<const TileChange> changes, const Terms::Changes& constants, Draft& draft) {
-  const Terms terms(code);
   AddedRoom room;
   for (const Tile& array : tiles) {
     if (array.kind != Tile::Kind::kArray || !is_changed(array.array, changes)) continue;

@@ -11,8 +11,6 @@
 namespace smemsim::advise {
 namespace {
 
-constexpr unsigned kWidestVector = kMaxLaneWords * kWordBytes;
-
 [[noreturn]] void refuse(const SourceCode& code, const Use& use) {
   throw NotEditable(fmt::format("{} uses {} in a way whose subscripts cannot be told",
                                 to_string(code.place_of(use.name)), code[use.name].text));
@@ -56,8 +54,7 @@ bool is_indexed(const View& view) {
 bool needs_new_subscripts(const SourceCode& code, const AddressMap& map, const Tile& tile, const View& view,
                           const Use& use) {
   if (use.makes_tile || is_unevaluated(code, use)) return false;
-  const bool is_whole =
-      !use.subscripts.empty() && (use.is_flat || use.subscripts.size() == view.extents.size());
+  const bool is_whole = has_last_subscript(view, use);
   if (use.moves_on || (!use.strides.empty() && !use.makes_view)) refuse(code, use);
   if (use.makes_view && starts_period(Terms(code), map, view, use)) return is_whole && map.pads();
   const auto goes_on = [&](const View& made) {

@@ -130,6 +130,10 @@ std::optional<std::string> Terms::changed(TokenRange text, std::int64_t by) cons
   return fmt::format("{} + {}", has_looser_operator(code_, text) ? operand(text) : code_.text_of(text), by);
 }
 
+std::string Terms::as_factor(TokenRange old, const std::string& text) const {
+  return code_.without_parentheses(old) == old && text.find(' ') != text.npos ? '(' + text + ')' : text;
+}
+
 Terms::Value Terms::loop_bound(TokenRange text) const {
   const Definition* const counter = named_by(text);
   const TokenId head = counter == nullptr ? kNoToken : code_[counter->name].parent;

@@ -45,6 +45,9 @@ class Terms : public cuda::Values {
   /// The text with a number added, or taken from a term that it ends in. Nothing if it has no such term.
   std::optional<std::string> changed(TokenRange text, std::int64_t by) const;
 
+  /// The changed text of a factor, in parentheses if it has become a sum and had none.
+  std::string as_factor(TokenRange old, const std::string& text) const;
+
   /// A compiler joins `a[start + k]` into vectors only while it sees that `k` runs along one. So this gives
   /// `map(start + k / 4 * 4) + k % 4` where it can, and else `map(index)`.
   std::string along_vectors(TokenRange index, unsigned vector,

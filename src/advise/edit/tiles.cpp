@@ -101,8 +101,7 @@ class TileFinder {
   }
 
   bool is_the_kernel(const cuda::SourceFunction* function) const {
-    const std::string name = plain_kernel_name(profile_.kernel.name);
-    return function != nullptr && code_[function->name] == name.substr(name.rfind(':') + 1);
+    return function != nullptr && code_[function->name] == name_in_source(profile_.kernel);
   }
 
   /// Other kernels and the host may have other structures with such a member.
@@ -273,10 +272,6 @@ void find_places(const SourceCode& code, const Profile& profile, Tile& tile) {
   }
 }
 
-bool is_accessed(const Tile& tile) {
-  return tile.views.size() > 1 || !std::ranges::all_of(tile.own().uses, &Use::makes_view);
-}
-
 /// A first extent of 0 marks dynamic memory.
 SharedArray array_of(const SourceCode& code, const Tile& tile, const SharedArray& whole, Address end,
                      bool is_dynamic) {
@@ -293,6 +288,15 @@ SharedArray array_of(const SourceCode& code, const Tile& tile, const SharedArray
 }
 
 }  // namespace
+
+bool is_accessed(const Tile& tile) {
+  return tile.views.size() > 1 || !std::ranges::all_of(tile.own().uses, &Use::makes_view);
+}
+
+std::string name_in_source(const KernelInfo& kernel) {
+  const std::string name = plain_kernel_name(kernel.name);
+  return name.substr(name.rfind(':') + 1);
+}
 
 bool is_extern(const SourceCode& code, const Tile& array) {
   return code.holds({code.statement_start(array.own().name), array.own().name}, "extern");

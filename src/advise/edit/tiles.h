@@ -33,6 +33,12 @@ std::vector<Tile> find_tiles(SourceCode& code, const Profile& profile);
 std::vector<SharedArray> arrays_of(const SourceCode& code, const std::vector<Tile>& tiles,
                                    const Profile& profile);
 
+/// False for a buffer that is only the base of other tiles.
+bool is_accessed(const Tile& tile);
+
+/// The token that names the kernel: without its namespaces and its template's arguments.
+std::string name_in_source(const KernelInfo& kernel);
+
 /// Whether the array gets its size from the launch.
 bool is_extern(const SourceCode& code, const Tile& array);
 

@@ -321,9 +321,9 @@ void Timeline::finish(const RunResult& run) {
   std::vector<std::string> notes;
   notes.reserve(run.notes.size());
   for (const Note& note : run.notes) notes.push_back(json_string(text_of(note)));
-  events_.finish(fmt::format(R"({}, "changes": {}, "notes": [{}])",
+  events_.finish(fmt::format(R"({}, "changes": {}, "notes": {})",
                              json_members({{"arch", run.arch}, {"complete", run.is_complete()}}),
-                             json_object(run.changes), fmt::join(notes, ", ")));
+                             json_object(run.changes), json_list(notes)));
   // A full disk must show before any file is put in place.
   file_.stream().flush();
 }
